@@ -4,6 +4,7 @@ import json
 import os
 from collections import Counter
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 from urllib.request import Request, urlopen
 
@@ -12,14 +13,13 @@ from benchmarks.harness import print_table, run, scratch, seconds, write_rows
 from benchmarks.speed_peers import PEERS
 from judgeboard.judges import specs
 from judgeboard.judges.gate.result import GateResult
-from judgeboard.judges.gate.verdict import split_context
 from judgeboard.judges.rubric.answers import Item
 from judgeboard.judges.rubric.rubrics import load_rubrics
 from judgeboard.storage.database import open_database
 from judgeboard.storage.payments.records import Search, find_records
 from tests.support.processes import JUDGEBOARD, real_ollama
 
-_POLICIES = 1
+_CASES = 32
 _PLAIN_PROMPT = (
     "You are a strict evaluator. Decide whether the answer is fully supported by the context. Reply in JSON with "
     '"verdict" ("pass" or "fail"), "confidence" (0 to 1) and "reason" (one sentence).'
@@ -35,7 +35,8 @@ _PLAIN_SCHEMA = {
 }
 
 
-def _plain(address: str, row: dict[str, Any]) -> None:
+def _plain(address: str, row: dict[str, Any]) -> int:
+    """The number of tokens that the model wrote."""
     text = f"Context:\n{row['context']}\n\nQuestion: {row['question']}\n\nAnswer: {row['answer']}"
     messages = [{"role": "system", "content": _PLAIN_PROMPT}, {"role": "user", "content": text}]
     options = {"temperature": 0, "num_predict": 256, "num_ctx": 4096}
@@ -47,19 +48,18 @@ def _plain(address: str, row: dict[str, Any]) -> None:
         "shift": False,
         "options": options,
     }
-    urlopen(Request(f"http://{address}/api/chat", json.dumps(body).encode())).read()
+    return json.load(urlopen(Request(f"http://{address}/api/chat", json.dumps(body).encode())))["eval_count"]
 
 
 def main(data: Path) -> None:
-    everything = read_rows(data, "grounding_payments")
-    policies = sorted({split_context(row["context"])[0] for row in everything})[:_POLICIES]
-    rows = [row for row in everything if split_context(row["context"])[0] in policies]
+    rows = read_rows(data, "grounding_payments")[:_CASES]
     (PEERS / "ollama").mkdir(parents=True, exist_ok=True)
     served = real_ollama(PEERS / "ollama", "HuggingFaceTB/SmolLM2-1.7B-Instruct", "-q", "q8_0")
     with scratch() as (folder, _), served as (address, _):
         os.environ["OLLAMA_HOST"] = address
-        _plain(address, everything[0] | {"context": "Loading."})
-        plain = seconds(lambda: [_plain(address, row) for row in rows]) / len(rows)
+        _plain(address, rows[0] | {"context": "Loading."})
+        plain_tokens: list[int] = []
+        plain = seconds(lambda: plain_tokens.extend(_plain(address, row) for row in rows)) / len(rows)
         command = [
             JUDGEBOARD,
             "gate",
@@ -74,11 +74,12 @@ def main(data: Path) -> None:
             for record in find_records(open_database(), Search(), len(rows))
         ]
         verdicts = dict(Counter(result.evaluation.verdict for result in results))
+        our_tokens = fmean(result.audit[-1].tokens.output for result in results)
         print_table(
-            [f"{len(rows)} payment cases", "Seconds a case"],
+            [f"{len(rows)} payment cases", "Seconds a case", "Tokens written"],
             [
-                ["Plain one-call JSON verdict prompt", plain],
-                [f"`judgeboard gate` {verdicts}", f"{ours:.2f} ({plain / ours:.1f}x)"],
+                ["Plain one-call JSON verdict prompt", plain, round(fmean(plain_tokens))],
+                [f"`judgeboard gate` {verdicts}", f"{ours:.2f} ({plain / ours:.1f}x)", round(our_tokens)],
             ],
         )
         print_table(["Section of one consultation, one check", "Seconds"], _sections(data))

@@ -44,9 +44,7 @@ def gate_batch(
 def _decisions(
     gate: Gate, enquiries: Sequence[Enquiry], todo: list[int], concurrency: int
 ) -> Iterator[list[tuple[int, GateResult]]]:
-    # Rows that share a source go together, so that a server reads it once.
-    first_seen: dict[str, int] = {}
-    order = sorted(todo, key=lambda index: first_seen.setdefault(enquiries[index].context[:200], index))
+    order = _by_shared_opening(enquiries, todo)
     untried = dict.fromkeys(order)
     try:
         if todo:
@@ -58,6 +56,18 @@ def _decisions(
     except JudgeError as down:
         closed = replace(gate, judge=_Down(gate.judge.name, down), writer=_Down(gate.writer.name, down))
         yield [(index, closed.decide(enquiries[index])) for index in untried]
+
+
+def _by_shared_opening(enquiries: Sequence[Enquiry], todo: list[int]) -> list[int]:
+    """Rows go together by policy, then by transaction and question, so that a server reads each once."""
+    first_seen: dict[tuple[str, ...], int] = {}
+
+    def place(index: int) -> list[int]:
+        context, question = enquiries[index].context, enquiries[index].question
+        openings = (context[:200],), (context,), (context, question)
+        return [first_seen.setdefault(opening, index) for opening in openings]
+
+    return sorted(todo, key=place)
 
 
 def failure_of(result: GateResult) -> tuple[Cause | None, str]:

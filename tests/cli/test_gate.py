@@ -27,6 +27,14 @@ def test_rows_that_share_a_source_are_judged_together(cli, jsonl, server):
     assert [call.tagged("source")[7] for call in server.calls] == list("001122")
 
 
+def test_rows_on_one_policy_go_together_by_transaction(cli, jsonl, server):
+    cases = [
+        {"policy": "Fees apply. " * 30, "transaction": f"id: {n % 2}", "answer": "Hi."} for n in range(4)
+    ]
+    cli("gate", jsonl(cases), "--judge", "ollama:m")
+    assert [call.tagged("source")[-1] for call in server.calls] == list("0011")
+
+
 def test_other_columns_never_reach_the_judge(cli, jsonl, server):
     cli(
         "gate",
