@@ -8,8 +8,6 @@ from collections.abc import Iterable, Sequence
 from judgeboard.storage.errors import InputError
 
 _FORMULA = re.compile(r"'*\s*[=+\-@]")
-_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]|_(?=x[0-9A-Fa-f]{4}_)")
-_LONGEST_CELL = 32_767
 
 
 def write_sheet(file_format: str, headings: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
@@ -26,21 +24,18 @@ def _csv(rows: Iterable[Sequence[object]]) -> bytes:
 
 
 def _xlsx(rows: Sequence[Sequence[object]]) -> bytes:
-    from openpyxl import Workbook
+    import xlsxwriter  # type: ignore[import-untyped]
 
-    book = Workbook()
-    sheet = book.worksheets[0]
-    for row_number, row in enumerate(rows, 1):
-        for column, value in enumerate(row, 1):
-            cell = sheet.cell(row_number, column)
-            if isinstance(value, str):
-                text = _CONTROL.sub(lambda match: f"_x{ord(match.group()):04X}_", value)
-                if len(text) > _LONGEST_CELL:
-                    raise InputError(f"Row {row_number} holds more text than an xlsx cell can. Use CSV.")
-                cell.value = text
-                cell.data_type = "s"
-            elif isinstance(value, int | float):
-                cell.value = value
     content = io.BytesIO()
-    book.save(content)
+    try:
+        # This mode also keeps text out of the shared table, where openpyxl would misread its escapes.
+        with xlsxwriter.Workbook(content, {"constant_memory": True}) as book:
+            sheet = book.add_worksheet("Sheet")
+            for number, row in enumerate(rows):
+                for column, value in enumerate(row):
+                    write = sheet.write_string if isinstance(value, str) else sheet.write
+                    if value not in (None, "") and write(number, column, value):
+                        raise InputError(f"Row {number + 1} holds more than an xlsx sheet can. Use CSV.")
+    except xlsxwriter.exceptions.FileCreateError as error:
+        raise OSError(str(error)) from None  # Its temporary files met a full disk.
     return content.getvalue()
