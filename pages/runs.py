@@ -9,6 +9,7 @@ import streamlit as st
 from judgeboard.judges.rubric.cells import rubrics_of
 from judgeboard.judges.rubric.rubrics import Rubric, Rubrics
 from judgeboard.pages.charts import heatmap, profile
+from judgeboard.pages.charts.key import KEY
 from judgeboard.pages.charts.report import export, export_name
 from judgeboard.pages.components import evidence, safe
 from judgeboard.pages.components.drill_down import open_cell, show_open_cell, worst_first
@@ -96,7 +97,7 @@ def one_heatmap(cells: pd.DataFrame, rubric: Rubric) -> None:
             open_cell(cases.item_id.iloc[0], picked["dimension"])
 
     plot(heatmap.heatmap, heatmap.score_grid(cells, rubric), key=key, on_select=clicked)
-    safe.caption(heatmap.KEY)
+    safe.caption(KEY)
 
 
 def needs_attention(cells: pd.DataFrame, rubrics: Rubrics) -> None:

@@ -26,7 +26,7 @@ def trade_off_chart(steps: pd.DataFrame) -> alt.TopLevelMixin:
                 legend=alt.Legend(orient="bottom", title=None),
             ),
             tooltip=[
-                "series:N",
+                alt.Tooltip("series:N"),
                 alt.Tooltip("threshold:Q", format=".0%"),
                 alt.Tooltip("value:Q", format=".0%"),
             ],

@@ -11,11 +11,6 @@ from judgeboard.judges.rubric.rubrics import Rubric
 from judgeboard.pages.charts.palette import ERROR, INK, LOW_TO_HIGH, NOT_SCORED, chart_of
 
 SELECTION = "cell"
-KEY = (
-    "5 is best. ◆ safety dimension, coloured by its worst case. ⚠ a critical check failed. "
-    "? a 5 that no person has confirmed. ✓ a person's score. ≈ repeats disagreed. "
-    "Means leave out unscored cases and errors."
-)
 _ROW_HEIGHT = 36
 _COLUMNS = ["prompt_id", "prompt", "dimension", "heading", "figure", "detail", "fill", "ink", "about"]
 
@@ -165,8 +160,8 @@ def heatmap(grid: pd.DataFrame) -> alt.TopLevelMixin:
     picked = alt.selection_point(SELECTION, fields=["prompt_id", "dimension"], toggle=False)
     layers = alt.layer(
         tiles.add_params(picked),
-        figures.encode(text="figure:N", fill=ink, tooltip=tooltip),
-        details.encode(text="detail:N", fill=ink, tooltip=tooltip),
+        figures.encode(text=alt.Text("figure:N"), fill=ink, tooltip=tooltip),
+        details.encode(text=alt.Text("detail:N"), fill=ink, tooltip=tooltip),
     )
     return layers.properties(
         height=_ROW_HEIGHT * grid.prompt.nunique() + 55,

@@ -50,8 +50,8 @@ def bars(profile: pd.DataFrame) -> alt.TopLevelMixin:
     )
     layers = alt.layer(
         base.mark_bar(color=BLUE, opacity=0.6, height=16).encode(x=x),
-        base.mark_tick(color=ORANGE, thickness=3, size=22).encode(x="worst:Q"),
-        base.mark_text(align="left", dx=8, color=GREY).encode(x=alt.datum(5), text="caption:N"),
+        base.mark_tick(color=ORANGE, thickness=3, size=22).encode(x=alt.X("worst:Q")),
+        base.mark_text(align="left", dx=8, color=GREY).encode(x=alt.XDatum(5), text=alt.Text("caption:N")),
     )
     return layers.properties(height=300)
 
@@ -79,13 +79,13 @@ def radar(profile: pd.DataFrame) -> alt.TopLevelMixin:
     layers = alt.layer(
         placed(rings, "ring", "step")
         .mark_line(color=GREY, strokeWidth=0.5)
-        .encode(detail="ring:N", order="step:Q"),
+        .encode(detail=alt.Detail("ring:N"), order=alt.Order("step:Q")),
         placed(at(closed, closed["mean"]), "step")
         .mark_line(color=BLUE, point={"color": BLUE}, invalid="break-paths-show-domains")
-        .encode(order="step:Q"),
+        .encode(order=alt.Order("step:Q")),
         placed(labels, "words")
         .mark_text(color=GREY, fontSize=11, lineBreak="\n", dy=-5)
-        .encode(text="words:N"),
+        .encode(text=alt.Text("words:N")),
     )
     return layers.properties(height=300)
 
@@ -115,11 +115,9 @@ def trend_chart(runs: pd.DataFrame) -> alt.TopLevelMixin:
                 ),
             ),
             tooltip=[
-                "run:N",
-                "judge:N",
-                "series:N",
+                *(alt.Tooltip(f"{name}:N") for name in ("run", "judge", "series")),
                 alt.Tooltip("value:Q", format=".2f"),
-                *(f"{name}:Q" for name in counts),
+                *(alt.Tooltip(f"{name}:Q") for name in counts),
             ],
         )
     )

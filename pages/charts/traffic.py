@@ -41,7 +41,7 @@ def _by_day(days: pd.DataFrame, series: dict[str, str], title: str, style: str) 
                 legend=alt.Legend(orient="bottom", title=None),
             ),
             tooltip=[
-                "series:N",
+                alt.Tooltip("series:N"),
                 alt.Tooltip("utcyearmonthdate(day):T", title="day"),
                 alt.Tooltip("value:Q", format=style),
             ],

@@ -1,6 +1,8 @@
 import csv
 import io
 import json
+import subprocess
+import sys
 
 import openpyxl
 import pytest
@@ -12,6 +14,8 @@ from judgeboard.storage.clinical.runs import find_run, list_runs
 from judgeboard.storage.clinical.scorings import latest_scoring
 from tests.support.clinic import failing, run_pipeline
 from tests.support.model_server import Refuse
+from tests.support.processes import JUDGEBOARD
+from tests.support.reviewing import clear_queue
 
 ENTRY = {
     "rubric": "output_quality",
@@ -78,3 +82,36 @@ def test_one_bad_entry_imports_nothing(cli, tmp_path, database, change):
 
 def test_a_newer_format_is_refused(cli, tmp_path):
     assert "newer" in cli("import", scores_file(tmp_path, ENTRY, format=2)).err
+
+
+def dashboard(cli, run):
+    return cli("export", run, "--format", "html", "-o", "-").out
+
+
+def test_the_dashboard_follows_new_scores_and_reviews(cli, score, database, home):
+    def fresh():
+        shown = dashboard(cli, "a")
+        assert shown == dashboard(cli, "a")
+        for drawn in (home / "cache").glob("charts-*"):
+            drawn.unlink()
+        assert shown == dashboard(cli, "a")
+        return shown
+
+    seen = []
+    for patients in (range(1), range(2)):
+        run_pipeline("a", patients, spoil=lambda *_: failing("no_hallucination", critical=True))
+        score("a")
+        seen.append(fresh())
+        assert (home / "staging/dashboard/rubric_dashboard.html").read_text() == seen[-1]
+    clear_queue(database, "a", note="Read.")
+    assert len({*seen, fresh()}) == 3
+
+
+def test_an_unchanged_run_loads_no_chart_library(score, tmp_path):
+    run_pipeline("a", range(1))
+    score("a")
+    words = ["score", "--run-id", "a", "--inventory", tmp_path / "inventory.csv", "--judge", "ollama:m"]
+    imports = subprocess.run(
+        [sys.executable, "-X", "importtime", JUDGEBOARD, *words], capture_output=True, text=True, check=True
+    ).stderr
+    assert {"jinja2"} == {"jinja2", "altair", "pandas", "vl_convert"} & set(imports.split())
