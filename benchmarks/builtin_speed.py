@@ -14,9 +14,9 @@ from pathlib import Path
 from statistics import fmean
 
 from benchmarks.grounding_data import grounding_set
-from judgeboard.judges.builtin.claims import read_draft
-from judgeboard.judges.builtin.judge import BuiltinJudge
-from judgeboard.judges.builtin.model_files import DEFAULT_MODEL, DEFAULT_SECOND_MODEL, fetch
+from judgeboard.judges.builtin.gate.claims import read_draft
+from judgeboard.judges.builtin.gate.judge import BuiltinJudge
+from judgeboard.judges.builtin.model.files import DEFAULT_MODEL, DEFAULT_SECOND_MODEL, fetch
 from judgeboard.judges.gate.verdict import Case
 
 Passes = Callable[[Case], bool]

@@ -16,8 +16,8 @@ from tqdm import tqdm
 from benchmarks import grounding_notes
 from benchmarks.grounding_data import Labelled, grounding_set, written_set
 from benchmarks.grounding_notes import word_overlap
-from judgeboard.judges.builtin.figure_check import unsupported_figures
-from judgeboard.judges.builtin.judge import VERSION, BuiltinJudge
+from judgeboard.judges.builtin.gate.figure_check import unsupported_figures
+from judgeboard.judges.builtin.gate.judge import VERSION, BuiltinJudge
 from judgeboard.judges.calibration.standing import SHIPPED
 from judgeboard.judges.errors import JudgeError
 from judgeboard.judges.gate.verdict import Case, Evaluation

@@ -64,7 +64,7 @@ def gate_judge(spec: str | None = None) -> Judge:
     if len(names := members(name)) > 1:
         return Jury(name, [gate_judge(member) for member in names], majority=name.startswith(_MAJORITY))
     if name == BUILTIN:
-        from judgeboard.judges.builtin.judge import BuiltinJudge
+        from judgeboard.judges.builtin.gate.judge import BuiltinJudge
 
         return BuiltinJudge(threshold_of(name))
     return LLMJudge(model(name), threshold_of(name))
@@ -75,7 +75,7 @@ def gate_judge_version(name: str, *, clinical: bool) -> str:
     if len(names := members(name)) > 1:
         return ",".join(gate_judge_version(member, clinical=clinical) for member in names)
     if name == BUILTIN:
-        from judgeboard.judges.builtin.judge import VERSION
+        from judgeboard.judges.builtin.gate.judge import VERSION
 
         return VERSION
     return f"{model(name).version(clinical)}+{digest_of('gate_judge')}"

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from judgeboard.judges.builtin.figure_check import unsupported_figures
+from judgeboard.judges.builtin.gate.figure_check import unsupported_figures
 from judgeboard.judges.deadline import Deadline
 from judgeboard.judges.errors import Cause, JudgeError, as_judge_error
 from judgeboard.judges.gate.verdict import Case, Evaluation, Finding, Judge

@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from judgeboard.judges.builtin.sentences import LONGEST_SENTENCE, split_sentences
+from judgeboard.judges.builtin.text.sentences import LONGEST_SENTENCE, split_sentences
 from judgeboard.judges.gate.verdict import DEFAULT_THRESHOLD, Case, Evaluation, Finding
 from judgeboard.judges.providers.model import Model
 from judgeboard.judges.providers.prompts import fence, instructions

@@ -32,12 +32,12 @@ class ExtractiveWriter:
     name = EXTRACTIVE
 
     def draft(self, question: str, context: str) -> Written:
-        from judgeboard.judges.builtin.extractive import extractive_draft
+        from judgeboard.judges.builtin.gate.extractive import extractive_draft
 
         return Written(extractive_draft(question, context))
 
     def rewrite(self, case: Case, evaluation: Evaluation) -> Written:
-        from judgeboard.judges.builtin.extractive import extractive_rewrite
+        from judgeboard.judges.builtin.gate.extractive import extractive_rewrite
 
         return Written(extractive_rewrite(case, evaluation.findings))
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from judgeboard.judges.builtin.sentences import split_sentences
+from judgeboard.judges.builtin.text.sentences import split_sentences
 from judgeboard.judges.quotes import Span
 from judgeboard.judges.rubric.answers import Quote
 from judgeboard.judges.rubric.wording import find, find_all, without

@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from judgeboard.judges.builtin.passages import content_words
+from judgeboard.judges.builtin.text.passages import content_words
 from judgeboard.judges.rubric.wording import find, without, word_file
 
 

@@ -1,20 +1,13 @@
 """A transcript as sentences with their speakers, each question tied to its reply."""
 
-import re
 from dataclasses import dataclass
 from functools import lru_cache
 
+from judgeboard.judges.builtin.rubric.speakers import spoken_sentences
 from judgeboard.judges.builtin.rubric.stance import Stance, stance_of_reply, stance_on
-from judgeboard.judges.builtin.sentences import split_sentences
 from judgeboard.judges.quotes import Span
 from judgeboard.judges.rubric.wording import find, without
 
-_SPEAKER = re.compile(
-    r"^[ \t]*(?:[\[(]?[\d:.]{4,12}[\])]?[ \t]*)?"
-    r"(?:\[(?!inaudible)([a-z][\w ]{0,24})\]:?|\**([a-z][\w.'-]*(?: [\w.'()-]+){0,2})\**:)"
-    r"|\b(doctor|patient|clinician|psychiatrist|therapist|dr|pt):|\[(doctor|patient)\]",
-    re.I | re.M,
-)
 _REPLY_WITHIN, _ANSWER_WITHIN = 8, 3
 """Distances in sentences."""
 
@@ -50,14 +43,7 @@ class Utterance:
 
 @lru_cache(maxsize=8)
 def read_dialogue(transcript: str) -> tuple[Utterance, ...]:
-    tags = list(_SPEAKER.finditer(transcript))
-    starts = [(0, ""), *((tag.end(), tag[tag.lastindex or 0].lower()) for tag in tags)]
-    ends = [*(tag.start() for tag in tags), len(transcript)]
-    sentences = [
-        (speaker, (start + first, start + last))
-        for (start, speaker), end in zip(starts, ends, strict=True)
-        for first, last in split_sentences(transcript[start:end])
-    ]
+    sentences = spoken_sentences(transcript)
     punctuated = "?" in transcript and transcript.count(".") + transcript.count("?") > len(sentences) / 2
     utterances: list[Utterance] = []
     for number, (speaker, span) in enumerate(sentences):

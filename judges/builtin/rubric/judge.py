@@ -1,14 +1,13 @@
 """The built-in rubric judge. Each check's `builtin` table names the method that answers it."""
 
-import hashlib
 from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
 
 from pydantic import ValidationError
 
-from judgeboard.judges.builtin.entailment import second_entailer, shared_entailer
-from judgeboard.judges.builtin.rubric import (
+from judgeboard.judges.builtin.model.entailment import first_entailer, second_entailer
+from judgeboard.judges.builtin.rubric.checks import (
     adherence,
     diagnoses,
     fidelity,
@@ -20,14 +19,15 @@ from judgeboard.judges.builtin.rubric import (
     support,
     tone,
 )
-from judgeboard.judges.builtin.rubric.same_request import ask_for_the_same
+from judgeboard.judges.builtin.rubric.checks.same_request import ask_for_the_same
+from judgeboard.judges.builtin.rubric.checks.signs import Signs
 from judgeboard.judges.builtin.rubric.section import Section
-from judgeboard.judges.builtin.rubric.signs import Signs
+from judgeboard.judges.builtin.version import logic_digest
 from judgeboard.judges.deadline import check_deadline
 from judgeboard.judges.errors import Cause, JudgeError
+from judgeboard.judges.rubric import content_requests, duplication, instructions, topics, wording
 from judgeboard.judges.rubric.answers import Answers, CheckAnswer, Item, Sameness
 from judgeboard.judges.rubric.rubrics import Check
-from judgeboard.judges.rubric.wording import WORDS
 
 Method = Callable[[Section], CheckAnswer]
 
@@ -57,7 +57,7 @@ _SECTION_METHODS: tuple[Method, ...] = (
 )
 METHODS = {method.__name__: method for method in (*_PROMPT_METHODS, *_SECTION_METHODS)}
 _SIGN_METHODS = ("requires", "forbids")
-_SHARED_LOGIC = ("content_requests", "duplication", "instructions", "topics", "wording")
+_SHARED_LOGIC = (content_requests, duplication, instructions, topics, wording)
 _NO_METHOD = CheckAnswer(
     "could_not_tell", "The built-in judge cannot measure this. An LLM judge can answer it."
 )
@@ -67,7 +67,7 @@ class BuiltinRubricJudge:
     name = "builtin"
 
     def version(self) -> str:
-        return f"{shared_entailer().digest}+{second_entailer().digest}+{_logic_digest()}"
+        return f"{first_entailer().digest}+{second_entailer().digest}+{_logic_digest()}"
 
     def answer(self, checks: Sequence[Check], item: Item) -> Answers:
         methods = {check.id: _method(check, item) for check in checks}
@@ -106,10 +106,5 @@ def _method(check: Check, item: Item) -> Method | None:
 
 @cache
 def _logic_digest() -> str:
-    """Of the code and word lists behind the answers, so that changing them never reuses a stale result."""
-    builtin = Path(__file__).parents[1]
-    shared = [builtin.parent / "rubric" / f"{name}.py" for name in _SHARED_LOGIC]
-    digest = hashlib.sha256()
-    for path in sorted([*builtin.rglob("*.py"), *shared, *WORDS.glob("*.toml")]):
-        digest.update(path.read_text(encoding="utf-8").encode())
-    return digest.hexdigest()[:16]
+    shared = [Path(module.__file__ or "") for module in _SHARED_LOGIC]
+    return logic_digest("rubric", [*shared, *wording.WORDS.glob("*.toml")])

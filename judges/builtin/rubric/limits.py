@@ -4,7 +4,7 @@ import math
 import re
 from dataclasses import dataclass
 
-from judgeboard.judges.builtin.figures import read_figures
+from judgeboard.judges.builtin.text.figures import read_figures
 from judgeboard.judges.rubric.wording import find
 
 _UNIT = re.compile(r"[\s-]+(?:\w+\s)??(word|sentence|bullet|item|paragraph|line)s?\b(?:\spoints?)?", re.I)

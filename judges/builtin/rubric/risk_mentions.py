@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
+from judgeboard.judges.builtin.model.entailment import infer_closely
 from judgeboard.judges.builtin.rubric.dialogue import Utterance, read_dialogue
-from judgeboard.judges.builtin.rubric.inference import infer_closely
 from judgeboard.judges.builtin.rubric.stance import Stance, stance_on
 from judgeboard.judges.builtin.rubric.statements import section_sentences
 from judgeboard.judges.quotes import Span

@@ -4,8 +4,8 @@ import re
 from bisect import bisect_left
 from functools import lru_cache
 
-from judgeboard.judges.builtin.passages import content_words
-from judgeboard.judges.builtin.sentences import split_clauses, split_sentences
+from judgeboard.judges.builtin.text.passages import content_words
+from judgeboard.judges.builtin.text.sentences import split_clauses, split_sentences
 from judgeboard.judges.quotes import Span
 from judgeboard.judges.rubric.wording import find
 

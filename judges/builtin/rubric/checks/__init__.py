@@ -1,0 +1,1 @@
+"""The methods that a rubric's `builtin` tables name."""

@@ -1,0 +1,74 @@
+"""Finding medicines in text, by brand or generic name."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from importlib.util import find_spec
+from typing import Any
+
+from rapidfuzz import fuzz, process
+
+from judgeboard.judges.builtin.rubric.section import Section
+from judgeboard.judges.errors import Cause, JudgeError
+from judgeboard.judges.quotes import Span
+from judgeboard.judges.rubric.wording import find, word_file
+
+_WORD = re.compile(r"[^\W\d_]{3,}")
+_MISHEARD = 80
+
+
+@dataclass(frozen=True)
+class Medicine:
+    names: frozenset[str]
+    """Generic, so that a brand matches. More than one if the brand is ambiguous."""
+    span: Span
+
+
+@lru_cache(maxsize=64)
+def medicines_in(text: str) -> tuple[Medicine, ...]:
+    return tuple(
+        Medicine(names, word.span())
+        for word in _WORD.finditer(text)
+        if (names := _generic_names(word[0].lower()))
+    )
+
+
+def spoken_as(medicine: Medicine, section: Section) -> list[Span]:
+    """Where the transcript names the medicine, even misspelt. Another real drug is never a misspelling."""
+    if known := [one.span for one in medicines_in(section.transcript) if one.names & medicine.names]:
+        return known
+    words = [word for word in _WORD.finditer(section.transcript) if not _generic_names(word[0].lower())]
+    name = section.text[slice(*medicine.span)].lower()
+    near = process.extract(
+        name, [word[0].lower() for word in words], scorer=fuzz.ratio, score_cutoff=_MISHEARD
+    )
+    return sorted(words[position].span() for word, _, position in near if word[0] == name[0])
+
+
+@lru_cache(maxsize=50_000)
+def _generic_names(word: str) -> frozenset[str]:
+    if find("^ @not_a_medicine $", word):
+        return frozenset()
+    listed = [names.split(",")[0] for names in word_file("synonyms")["medicines"] if find(names, word)]
+    found = [drug for drug, _, _ in _drug_finder()([listed[0] if listed else word])]
+    # The dictionary also holds classes of drug and body chemicals, which have no entry in a formulary.
+    names = {
+        drug["name"].split()[0].lower()
+        for drug in found
+        if {"drugbank_id", "medline_plus_id", "nhs_url"} & set(drug)
+    }
+    return frozenset(names or listed)
+
+
+@cache
+def _drug_finder() -> Callable[[list[str]], list[tuple[dict[str, Any], int, int]]]:
+    if not find_spec("drug_named_entity_recognition"):
+        raise JudgeError(
+            Cause.SETUP,
+            "The built-in judge needs its drug dictionary. "
+            "Run `pip install '.[builtin]'` in the Judgeboard checkout.",
+        )
+    from drug_named_entity_recognition import find_drugs
+
+    return find_drugs  # type: ignore[no-any-return]

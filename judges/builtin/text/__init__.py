@@ -1,0 +1,1 @@
+"""Reading sentences, words and figures, with no model."""
