@@ -1,4 +1,4 @@
-"""Compare: what changed between two runs, and each dimension over all runs."""
+"""Compare: what changed between two runs, and each dimension from run to run."""
 
 import pandas as pd
 import streamlit as st
@@ -18,6 +18,8 @@ from judgeboard.pages.components.run_choice import all_runs, choose_run, linked_
 from judgeboard.storage.clinical.runs import StoredPrompt, commonest_wordings, load_captures, load_prompts
 from judgeboard.storage.clinical.scorings import Scoring, trend
 from judgeboard.storage.database import Database
+
+SPANS = {"30": "Latest 30", "100": "Latest 100", "all": "All"}
 
 
 def draw(database: Database) -> None:
@@ -110,8 +112,13 @@ def trends(database: Database, scoring: Scoring, rubrics: Rubrics) -> None:
         for rubric in ordered
         for one in rubric.dimensions
     }
-    rubric, dimension = linked_choice("Dimension", "trend", names, default=1).split(".")
-    runs = pd.DataFrame(trend(database, rubric, dimension, sample=scoring.sample))
+    left, right = st.columns([4, 1])
+    with left:
+        rubric, dimension = linked_choice("Dimension", "trend", names, default=1).split(".")
+    with right:
+        span = linked_choice("Runs", "span", SPANS)
+    latest = None if span == "all" else int(span)
+    runs = pd.DataFrame(trend(database, rubric, dimension, sample=scoring.sample, latest=latest))
     if runs.empty:
         safe.notice("No finished run has this dimension.")
         return

@@ -1,4 +1,4 @@
-"""A run's dimensions as bars and as a radar, and one dimension over all runs."""
+"""A run's dimensions as bars and as a radar, and one dimension from run to run."""
 
 import altair as alt
 import numpy as np

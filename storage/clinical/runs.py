@@ -55,9 +55,10 @@ class StoredCapture:
 
 def list_runs(database: Database, **equal: Any) -> list[Run]:
     """Newest first, with real runs before samples."""
-    statement = select(runs).filter_by(**equal).order_by(runs.c.sample, runs.c.id.desc())
+    columns = (runs.c[name] for name in Run.__annotations__)
+    statement = select(*columns).filter_by(**equal).order_by(runs.c.sample, runs.c.id.desc())
     with database.read() as connection:
-        return [Run(**row) for row in connection.execute(statement).mappings()]
+        return [Run(*row) for row in connection.execute(statement).all()]
 
 
 def find_run(database: Database, name: str) -> Run:

@@ -108,14 +108,18 @@ def summary_rows(database: Database, scoring_id: int) -> list[Any]:
         return list(connection.execute(statement.order_by(summaries.c.rubric.desc(), summaries.c.dimension)))
 
 
-def trend(database: Database, rubric: str, dimension: str, *, sample: bool) -> list[dict[str, Any]]:
-    """One dimension's figures in the latest scoring of every run, oldest run first."""
+def trend(
+    database: Database, rubric: str, dimension: str, *, sample: bool, latest: int | None = None
+) -> list[dict[str, Any]]:
+    """One dimension's figures in the latest scoring of every run, or of the `latest` runs. Oldest run first."""
     statement = (
         select(runs.c.name.label("run"), scorings.c.judge, scorings.c.rubric_digest, *list(summaries.c)[3:])
         .select_from(summaries.join(scorings).join(runs))
         .where(summaries.c.rubric == rubric, summaries.c.dimension == dimension)
         .where(scorings.c.repeat == 1, runs.c.sample == sample)
-        .order_by(runs.c.id, summaries.c.scored > 0, scorings.c.updated_at)
     )
+    recent = statement.with_only_columns(runs.c.id).distinct().order_by(runs.c.id.desc()).limit(latest)
+    statement = statement.where(runs.c.id.in_(recent.correlate(None)))
+    statement = statement.order_by(runs.c.id, summaries.c.scored > 0, scorings.c.updated_at)
     with database.read() as connection:
         return list({row["run"]: dict(row) for row in connection.execute(statement).mappings()}.values())
