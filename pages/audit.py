@@ -110,29 +110,29 @@ def list_cases(database: Database, search: Search) -> None:
 
 def show_traffic(database: Database, search: Search) -> None:
     search = replace(search, origin=search.origin or "live", outcome=None)
-    days = pd.DataFrame(daily_totals(database, search))
+    totals = daily_totals(database, search)
     safe.caption(
         f"{ORIGINS[search.origin or '']} traffic only, by day. The words and outcome filters do not apply here."
     )
-    if days.empty:
+    if not totals:
         safe.notice("There is no such traffic yet. Choose another kind under Traffic.")
         return
-    whole = traffic.rates(days.assign(day="")).iloc[0]
+    whole = traffic.rates(totals)
     figures = {
-        "Requests": f"{whole.requests:,.0f}",
-        "Rewritten": f"{whole.rewritten:.1%}",
-        "Escalated": f"{whole.escalated:.1%}",
-        "Mean time": f"{whole.mean_seconds:.2f} s",
-        "Cost per 10,000": show_cost(None if pd.isna(whole.cost) else whole.cost),
+        "Requests": f"{whole['requests']:,.0f}",
+        "Rewritten": f"{whole['rewritten']:.1%}",
+        "Escalated": f"{whole['escalated']:.1%}",
+        "Mean time": f"{whole['mean_seconds']:.2f} s",
+        "Cost per 10,000": show_cost(None if pd.isna(whole["cost"]) else whole["cost"]),
     }
     safe.show(box("columns four", *(panel(name, strong(figure)) for name, figure in figures.items())))
-    by_day = traffic.rates(days)
+    by_day = traffic.daily_rates(totals)
     for column, build in zip(
         st.columns(3), (traffic.outcome_chart, traffic.latency_chart, traffic.cost_chart), strict=True
     ):
         with column:
             plot(build, by_day)
-    if unpriced := days.unpriced.sum():
+    if unpriced := sum(row["unpriced"] for row in totals):
         safe.notice(
             f"The price is unknown for {unpriced:,} requests, so their days show no cost. "
             f"Prices added to {users_prices()} apply to later calls.",

@@ -1,27 +1,38 @@
 """The gate's traffic by day."""
 
+import math
+from collections.abc import Mapping, Sequence
+from itertools import groupby
+from operator import itemgetter
+from typing import Any
+
 import altair as alt
 import pandas as pd
 
 from judgeboard.pages.charts.palette import BLUE, ORANGE, chart_of
 
+Totals = Mapping[str, Any]
 
-def rates(totals: pd.DataFrame) -> pd.DataFrame:
-    """From the stored daily totals. A day with any unpriced request has no cost, rather than too low a one."""
-    counted = totals.assign(
-        **{name: totals.requests * (totals.outcome == name) for name in ("rewritten", "escalated")}
-    )
-    days = counted.groupby("day")
-    sums = days[["requests", "rewritten", "escalated", "milliseconds", "cost", "unpriced"]].sum()
-    figures = {
-        "requests": sums.requests,
-        "rewritten": sums.rewritten / sums.requests,
-        "escalated": sums.escalated / sums.requests,
-        "mean_seconds": sums.milliseconds / sums.requests / 1000,
-        "slowest_seconds": days.slowest.max() / 1000,
-        "cost": (10_000 * sums.cost / sums.requests).where(sums.unpriced == 0),
+
+def rates(totals: Sequence[Totals]) -> dict[str, float]:
+    """From stored daily totals. With any unpriced request there is no cost, rather than too low a one."""
+
+    def total(name: str, outcome: str | None = None) -> float:
+        return float(sum(row[name] for row in totals if outcome in (None, row["outcome"])))
+
+    requests = total("requests")
+    return {
+        "requests": requests,
+        **{outcome: total("requests", outcome) / requests for outcome in ("rewritten", "escalated")},
+        "mean_seconds": total("milliseconds") / requests / 1000,
+        "slowest_seconds": max(row["slowest"] for row in totals) / 1000,
+        "cost": math.nan if total("unpriced") else 10_000 * total("cost") / requests,
     }
-    return pd.DataFrame(figures).reset_index()
+
+
+def daily_rates(totals: Sequence[Totals]) -> pd.DataFrame:
+    days = groupby(sorted(totals, key=itemgetter("day")), itemgetter("day"))
+    return pd.DataFrame([{"day": day, **rates(list(rows))} for day, rows in days])
 
 
 def _by_day(days: pd.DataFrame, series: dict[str, str], title: str, style: str) -> alt.TopLevelMixin:

@@ -21,9 +21,8 @@ def stylesheet() -> Markup:
 
 def box(kinds: str, *parts: object) -> Markup:
     classes = " ".join(f"jb-{kind}" for kind in kinds.split())
-    return Markup('<div class="{}">{}</div>').format(
-        classes, Markup().join(escape(part) for part in parts if part is not None)
-    )
+    inside = "".join(escape(part) for part in parts if part is not None)
+    return Markup(f'<div class="{escape(classes)}">{inside}</div>')
 
 
 def text(words: object) -> Markup:

@@ -13,9 +13,11 @@ Builder = Callable[[pd.DataFrame], alt.TopLevelMixin]
 
 
 @st.cache_data(max_entries=200, show_spinner=False)
-def _spec(_build: Builder, name: str, data: pd.DataFrame) -> dict[str, Any]:
-    return spec_of(_build(data))
+def _spec(_build: Builder, name: str, _data: pd.DataFrame, content: str) -> dict[str, Any]:
+    return spec_of(_build(_data))
 
 
 def plot(build: Builder, data: pd.DataFrame, **options: Any) -> None:
-    st.vega_lite_chart(spec=_spec(build, build.__name__, data), width="stretch", **options)
+    # Streamlit is slow to hash a DataFrame, and quick with text.
+    spec = _spec(build, build.__name__, data, data.to_json(orient="split", double_precision=15))
+    st.vega_lite_chart(spec=spec, width="stretch", **options)
