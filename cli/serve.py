@@ -6,6 +6,7 @@ import socket
 import sys
 import tomllib
 from collections.abc import Iterator
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,15 @@ from judgeboard.cli import terminal
 from judgeboard.storage.errors import InputError
 
 _ROOT = Path(__file__).parents[1]
+_SLOW_IMPORTS = (
+    "altair",
+    "pandas",
+    "streamlit.emojis",
+    "judgeboard.judges.builtin.judge",
+    "judgeboard.judges.providers.ollama",
+    "judgeboard.judges.providers.sdk",
+    "judgeboard.pages.components.frame",
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,6 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     import streamlit as st
     from starlette.middleware import Middleware
+    from starlette.middleware.gzip import GZipMiddleware
 
     from judgeboard.judges.samples import offer_samples
     from judgeboard.pages.components import access
@@ -33,8 +44,9 @@ def run(options: argparse.Namespace) -> int:
 
     _require_free(options.port)
     offer_samples(open_database())
-    for slow in ("altair", "pandas", "judgeboard.judges.providers.sdk"):
-        import_module(slow)  # Now, so that no visitor waits for them.
+    for slow in _SLOW_IMPORTS:
+        with suppress(ImportError):
+            import_module(slow)  # Now, so that no visitor waits for them.
     if options.only:
         os.environ[access.HALF_SETTING] = options.only
     access.harden_streamlit()
@@ -43,7 +55,9 @@ def run(options: argparse.Namespace) -> int:
     config = dict(_dotted(shipped)) | {"server.port": options.port, "logger.hideWelcomeMessage": True}
     sys.argv = [str(_ROOT / "app.py")]
     terminal.tell(f"Judgeboard is at http://127.0.0.1:{options.port}")
-    st.App(sys.argv[0], middleware=[Middleware(access.LoopbackOnly)]).run(config=config)
+    # Streamlit sends its 3 MB of scripts uncompressed, which is slow through a tunnel.
+    middleware = [Middleware(access.LoopbackOnly), Middleware(GZipMiddleware, compresslevel=1)]
+    st.App(sys.argv[0], middleware=middleware).run(config=config)
     return terminal.DONE
 
 
