@@ -111,7 +111,12 @@ def trend_chart(runs: pd.DataFrame) -> alt.TopLevelMixin:
             strokeDash=alt.StrokeDash(
                 "judge:N",
                 legend=alt.Legend(
-                    orient="bottom", title=None, labelLimit=300, symbolType="stroke", symbolStrokeColor=GREY
+                    orient="bottom",
+                    title=None,
+                    labelLimit=300,
+                    symbolType="stroke",
+                    symbolStrokeColor=GREY,
+                    symbolFillColor="transparent",
                 ),
             ),
             tooltip=[
