@@ -15,11 +15,11 @@ from judgeboard.cli import terminal
 from judgeboard.storage.errors import InputError
 
 _ROOT = Path(__file__).parents[1]
-_SLOW_IMPORTS = (
+SLOW_IMPORTS = (
     "altair",
     "pandas",
     "streamlit.emojis",
-    "judgeboard.judges.builtin.judge",
+    "judgeboard.judges.builtin.gate.judge",
     "judgeboard.judges.providers.ollama",
     "judgeboard.judges.providers.sdk",
     "judgeboard.pages.components.frame",
@@ -44,7 +44,7 @@ def run(options: argparse.Namespace) -> int:
 
     _require_free(options.port)
     offer_samples(open_database())
-    for slow in _SLOW_IMPORTS:
+    for slow in SLOW_IMPORTS:
         with suppress(ImportError):
             import_module(slow)  # Now, so that no visitor waits for them.
     if options.only:

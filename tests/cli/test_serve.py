@@ -1,7 +1,10 @@
 import gzip
 import http.client
 import re
+from importlib.util import find_spec
 from urllib.parse import urlsplit
+
+from judgeboard.cli.serve import SLOW_IMPORTS
 
 
 def fetch(url, path, **headers):
@@ -15,3 +18,7 @@ def test_scripts_are_compressed_for_a_browser_that_asks(console):
     packed = fetch(console, script, **{"Accept-Encoding": "gzip"})
     assert packed.headers["Content-Security-Policy"]
     assert gzip.decompress(packed.read()) == fetch(console, script).read()
+
+
+def test_every_module_loaded_ahead_still_exists():
+    assert [name for name in SLOW_IMPORTS if not find_spec(name)] == []
