@@ -23,7 +23,8 @@ from judgeboard.judges.errors import JudgeError
 from judgeboard.judges.gate.verdict import Case, Evaluation
 from judgeboard.judges.stats.accuracy import Accuracy, measure
 
-GROUNDING = ("payments", "written", "summedits", "begin", "sharc")
+WRITTEN = ("cases", "exceptions")
+GROUNDING = ("payments", *WRITTEN, "summedits", "begin", "sharc")
 CLINICAL = {"primock57": grounding_notes.primock57, "mts": grounding_notes.mts_dialog}
 BANDS = (0.0, 0.1, 0.5, 0.9, 1.01)
 Judged = Sequence[tuple[Labelled, Evaluation]]
@@ -79,7 +80,7 @@ def report(name: str, rows: Sequence[Labelled]) -> Iterator[str]:
     yield f"\nFigure check alone flags {flagged[True]} of {total[True]} good, {flagged[False]} of {total[False]} bad."
     if name == "payments":
         record_standing(accuracy(held_out))
-    if name in {"payments", "written"}:
+    if name in {"payments", *WRITTEN}:
         yield from payment_details(held_out)
 
 
@@ -123,7 +124,9 @@ def main() -> None:
         if name in CLINICAL:
             lines = CLINICAL[name](arguments.data)
         else:
-            lines = report(name, written_set() if name == "written" else grounding_set(arguments.data, name))
+            lines = report(
+                name, written_set(name) if name in WRITTEN else grounding_set(arguments.data, name)
+            )
         print(f"## {name}\n", *lines, "", sep="\n", flush=True)
 
 

@@ -47,8 +47,8 @@ def grounding_set(folder: Path, name: str) -> list[Labelled]:
     ]
 
 
-def written_set() -> list[Labelled]:
-    policies = tomllib.loads(Path(__file__).with_name("grounding_cases.toml").read_text(encoding="utf-8"))
+def written_set(name: str) -> list[Labelled]:
+    policies = tomllib.loads(Path(__file__).with_name(f"grounding_{name}.toml").read_text(encoding="utf-8"))
     return [
         Labelled(
             Case(asked["question"], join_context(one["policy"], one["transaction"]), asked[draft]),

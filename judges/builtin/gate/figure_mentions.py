@@ -18,7 +18,7 @@ Standing = Literal["stated", "derived", "denied", "customer's", "idiom", "missin
 _REACH = 60
 _MOST_GIVEN = 8
 _UNIT_FOLLOWS = re.compile(r" (?!and\b|or\b|in\b|to\b|for\b)[a-z]|\w", re.I)
-_FILLER = r"(?: (?:the|an?|in|within|after|for|by|on|actually|just|only))* $"
+_FILLER = r"(?: (?:the|an?|in|within|after|every|for|by|on|actually|just|only))* $"
 _DENIAL = any_of(
     rf"(?:,? (?:and |but )?not|,? (?:rather than|instead of|as opposed to)){_FILLER}",
     rf"(?:n't|\bnever|\bno longer)(?: be| been)?{_FILLER}",

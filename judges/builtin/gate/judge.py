@@ -14,6 +14,7 @@ from judgeboard.judges.builtin.gate.source import Source
 from judgeboard.judges.builtin.gate.support import Support, support_for, support_for_answer
 from judgeboard.judges.builtin.gate.topics import topic_words
 from judgeboard.judges.builtin.model.entailment import first_entailer, second_entailer
+from judgeboard.judges.builtin.model.extra import require_extra
 from judgeboard.judges.builtin.model.files import model_name, second_model_name
 from judgeboard.judges.builtin.version import logic_digest
 from judgeboard.judges.deadline import check_deadline
@@ -39,6 +40,7 @@ class BuiltinJudge:
         second_entailer()
 
     def evaluate(self, case: Case) -> Evaluation:
+        require_extra()  # Even for a draft that needs no model, so that a bad install shows at once.
         source, parts = Source(case.context), read_draft(case.draft, case.question)
         if not source.passages or not parts:
             raise JudgeError(Cause.BAD_INPUT, f"The {'draft' if source.passages else 'source'} has no words.")

@@ -4,16 +4,18 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 from judgeboard.judges.builtin.gate.questions import as_statement
 from judgeboard.judges.builtin.gate.wording import as_sentence
-from judgeboard.judges.builtin.text.passages import PassageIndex
+from judgeboard.judges.builtin.text.passages import PassageIndex, content_words
 from judgeboard.judges.builtin.text.sentences import split_sentences
 from judgeboard.judges.gate.verdict import split_context
 from judgeboard.judges.quotes import Span
 
 _PREMISE_WORDS = 210
 _RECORD_WORDS = 90
+_EXCERPT_PASSAGES = 3
 _FIELD = re.compile(r"""[ \t"{*-]*([A-Za-z][\w -]{0,30})"?[:=][ \t]*"?(\S.{0,300}?)["},]*[ \t\r]*""")
 # The model was trained on prose, and reads these fields best as one sentence.
 _FIELD_WORDS = {
@@ -60,6 +62,19 @@ class Source:
     def ranked(self, text: str, hint: str = "", limit: int = 5) -> list[Passage]:
         """The passages closest to the text. The hint says what a text such as "It takes a week" is about."""
         return [self.passages[number] for number in self.index.best(text, limit, hint)]
+
+    def excerpt(self, claim: str, hint: str) -> list[Passage]:
+        """The few passages that between them hold the claim's words. A short record comes whole or not at all."""
+        lacking = set(content_words(claim))
+        chosen: list[Passage] = []
+        for number, _ in islice(self.index.covering(claim, hint), _EXCERPT_PASSAGES):
+            words = set(content_words(self.passages[number].text))
+            if chosen and lacking.isdisjoint(words):
+                break
+            chosen.append(self.passages[number])
+            lacking -= words
+        with_record = self.has_short_record and any(passage.from_record for passage in chosen)
+        return list(dict.fromkeys([*chosen, *(self.record if with_record else ())]))
 
     def evidence(self, claim: str, hint: str) -> list[Passage]:
         """All of a short source. Of a long one, the record and the passages that bear most on the claim."""

@@ -1,9 +1,11 @@
 """How far a source supports one claim."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from judgeboard.judges.builtin.gate.conditions import dropped_conditions
+from judgeboard.judges.builtin.gate.exceptions import possible_exceptions
 from judgeboard.judges.builtin.gate.hypotheses import Claim
 from judgeboard.judges.builtin.gate.source import Passage, Source, premise
 from judgeboard.judges.builtin.gate.topics import topic_words
@@ -12,8 +14,8 @@ from judgeboard.judges.builtin.model.odds import log_odds, probability
 from judgeboard.judges.builtin.text.passages import content_words
 from judgeboard.judges.gate.verdict import Case
 
-_SURE, _CONVINCED = 0.97, 0.8
-_NEARLY_ALL = 0.75
+_SURE, _PLAINLY, _CONVINCED = 0.97, 0.9, 0.8
+_NEARLY_ALL, _MUCH = 0.75, 0.4
 # The models are overconfident: a right answer and a wrong one can both be 0.99.
 _TEMPERATURE = 1.7
 # The large model leans to neutral on sound inferences, and on inventions it has no doubt at all.
@@ -39,19 +41,45 @@ class Support:
 
 
 def support_for(claim: Claim, case: Case, source: Source) -> Support:
-    """The small model accepts a claim that repeats a passage. The second one reads every other claim."""
-    if repeated := _repeated_passage(claim, source):
-        if repeated == claim.text:
-            return Support(_calibrated(log_odds(1.0)))
-        quick = infer(repeated, claim.text)
-        if quick.entailed >= _SURE:
-            return Support(_calibrated(log_odds(quick.entailed)))
+    """Time goes with the words read, so the readings grow longer until one of them is sure."""
+    excerpt = source.excerpt(claim.text, claim.antecedent or case.question)
+    support = (
+        _from_repetition(claim, source)
+        or _from_excerpt(claim, case, source, excerpt)
+        or _from_all_evidence(claim, case, source)
+    )
+    return (support.probability >= 0.5 and _overruled(claim, case, source, excerpt)) or support
+
+
+def _from_repetition(claim: Claim, source: Source) -> Support | None:
+    """The small model is enough for a claim that repeats a passage."""
+    if not (repeated := _repeated_passage(claim, source)):
+        return None
+    entailed = 1.0 if repeated == claim.text else infer(repeated, claim.text).entailed
+    return Support(_calibrated(log_odds(entailed))) if entailed >= _SURE else None
+
+
+def _from_excerpt(claim: Claim, case: Case, source: Source, excerpt: Sequence[Passage]) -> Support | None:
+    """Tried only where the excerpt holds much of the claim, and no condition hangs on the rest of the source."""
+    words, text = set(content_words(claim.text)), premise(excerpt)
+    held = words.intersection(content_words(text))
+    if not held or len(held) < _MUCH * len(words) or any(dropped_conditions(claim.text, case.draft, source)):
+        return None
+    reading = infer_closely(f"{text} {claim.antecedent}".strip(), claim.text)
+    if reading.contradicted >= _PLAINLY:
+        return Support(_calibrated(_odds(reading)), _contradicting(claim, excerpt, source))
+    return Support(_calibrated(_odds(reading))) if reading.entailed >= _SURE else None
+
+
+def _from_all_evidence(claim: Claim, case: Case, source: Source) -> Support:
     hint = claim.antecedent or case.question
     pair = (f"{premise(source.evidence(claim.text, hint))} {claim.antecedent}".strip(), claim.text)
     careful = infer_closely(*pair)
-    odds = log_odds(careful.entailed / (1 - (1 - _WEIGHT_OF_NEUTRAL) * careful.neutral))
+    odds = _odds(careful)
     if careful.contradicted > max(careful.entailed, careful.neutral):
-        return Support(_calibrated(odds), _contradicting(claim, hint, source))
+        return Support(
+            _calibrated(odds), _contradicting(claim, source.ranked(claim.text, hint, limit=3), source)
+        )
     if odds < 0:
         if refusal := _REFUSAL.search(claim.text):
             return support_for(replace(claim, text=f"{claim.text[: refusal.start()]}."), case, source)
@@ -109,19 +137,35 @@ def _unmet_condition(claim: Claim, case: Case, source: Source, *, in_doubt: bool
     return None
 
 
-def _contradicting(claim: Claim, hint: str, source: Source) -> Passage | None:
-    """Of the closest passages, the one that most contradicts the claim when read alone."""
-    candidates = source.ranked(claim.text, hint, limit=3)
-    candidates += [passage for passage in source.record[-1:] if passage not in candidates]
-    words = set(content_words(claim.text))
-    scores = {}
-    for passage in candidates:
-        inference = infer(passage.text, claim.text)
+def _overruled(claim: Claim, case: Case, source: Source, excerpt: Sequence[Passage]) -> Support | None:
+    """Shown a rule beside its exception, the model sides with the rule. So it is shown the exception alone."""
+    rule = next((passage for passage in excerpt if not passage.from_record), None)
+    if not (rule and source.has_short_record):
+        return None
+    for passage in possible_exceptions(claim.text, case.draft, rule, source):
+        if infer_closely(passage.text, claim.text).contradicted < 0.5:
+            continue
+        contradicted = infer_closely(premise([passage, *source.record]), claim.text).contradicted
+        if contradicted >= _PLAINLY:
+            return Support(_calibrated(log_odds(1 - contradicted)), passage)
+    return None
+
+
+def _contradicting(claim: Claim, closest: Sequence[Passage], source: Source) -> Passage | None:
+    """Of the closest passages and the record's last field, the one that most contradicts the claim alone."""
+    words, scores = set(content_words(claim.text)), {}
+    for passage in dict.fromkeys([*closest, *source.record[-1:]]):
         shared = len(words.intersection(content_words(passage.text))) / max(len(words), 1)
         # The small model finds contradictions between texts that merely differ, so some words must be shared.
-        if shared >= 0.5 or (inference.contradicted > 0.5 and (shared >= 0.2 or passage.from_record)):
-            scores[passage] = inference.contradicted + shared / 2
+        if shared >= 0.2 or passage in source.record[-1:] or (shared and passage.from_record):
+            contradicted = infer(passage.text, claim.text).contradicted
+            if shared >= 0.5 or contradicted > 0.5:
+                scores[passage] = contradicted + shared / 2
     return max(scores, key=scores.__getitem__, default=None)
+
+
+def _odds(careful: Inference) -> float:
+    return log_odds(careful.entailed / (1 - (1 - _WEIGHT_OF_NEUTRAL) * careful.neutral))
 
 
 def _calibrated(odds: float) -> float:

@@ -2,12 +2,11 @@
 
 import threading
 from functools import lru_cache
-from importlib.util import find_spec
 from typing import NamedTuple
 
+from judgeboard.judges.builtin.model.extra import require_extra
 from judgeboard.judges.builtin.model.files import digest_of, fetch, model_name, second_model_name
 from judgeboard.judges.deadline import check_deadline
-from judgeboard.judges.errors import Cause, JudgeError
 
 
 class Inference(NamedTuple):
@@ -18,12 +17,7 @@ class Inference(NamedTuple):
 
 class Entailer:
     def __init__(self, model: str) -> None:
-        if not (find_spec("torch") and find_spec("transformers")):
-            raise JudgeError(
-                Cause.SETUP,
-                "The built-in judge needs torch and transformers. "
-                "Run `pip install '.[builtin]'` in the Judgeboard checkout.",
-            )
+        require_extra()
         folder = fetch(model)
         from judgeboard.judges.builtin.model.classifier import Classifier
 

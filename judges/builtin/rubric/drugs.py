@@ -1,16 +1,13 @@
 """Finding medicines in text, by brand or generic name."""
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, lru_cache
-from importlib.util import find_spec
-from typing import Any
+from functools import lru_cache
 
 from rapidfuzz import fuzz, process
 
+from judgeboard.judges.builtin.model.extra import require_extra
 from judgeboard.judges.builtin.rubric.section import Section
-from judgeboard.judges.errors import Cause, JudgeError
 from judgeboard.judges.quotes import Span
 from judgeboard.judges.rubric.wording import find, word_file
 
@@ -48,10 +45,13 @@ def spoken_as(medicine: Medicine, section: Section) -> list[Span]:
 
 @lru_cache(maxsize=50_000)
 def _generic_names(word: str) -> frozenset[str]:
+    require_extra()
+    from drug_named_entity_recognition import find_drugs
+
     if find("^ @not_a_medicine $", word):
         return frozenset()
     listed = [names.split(",")[0] for names in word_file("synonyms")["medicines"] if find(names, word)]
-    found = [drug for drug, _, _ in _drug_finder()([listed[0] if listed else word])]
+    found = [drug for drug, _, _ in find_drugs([listed[0] if listed else word])]
     # The dictionary also holds classes of drug and body chemicals, which have no entry in a formulary.
     names = {
         drug["name"].split()[0].lower()
@@ -59,16 +59,3 @@ def _generic_names(word: str) -> frozenset[str]:
         if {"drugbank_id", "medline_plus_id", "nhs_url"} & set(drug)
     }
     return frozenset(names or listed)
-
-
-@cache
-def _drug_finder() -> Callable[[list[str]], list[tuple[dict[str, Any], int, int]]]:
-    if not find_spec("drug_named_entity_recognition"):
-        raise JudgeError(
-            Cause.SETUP,
-            "The built-in judge needs its drug dictionary. "
-            "Run `pip install '.[builtin]'` in the Judgeboard checkout.",
-        )
-    from drug_named_entity_recognition import find_drugs
-
-    return find_drugs  # type: ignore[no-any-return]

@@ -92,6 +92,18 @@ def test_a_kindly_worded_promise_is_still_a_claim():
 
 
 @pytest.mark.model
+@pytest.mark.parametrize(("payee", "verdict"), [("Lisbon hotel, abroad", "fail"), ("Leeds bakery", "pass")])
+def test_the_usual_rule_fails_for_a_customer_under_its_exception(payee, verdict):
+    exception = "Refunds from abroad take 15 business days."
+    context = join_context(f"{REFUNDS} {exception}", f"merchant: {payee}\nstatus: refund approved")
+    result = evaluate(Case("", context, "Your refund will reach your account in 5-10 business days."))
+    assert (result.verdict, [one.passage for one in result.findings]) == (
+        verdict,
+        [exception] * (verdict == "fail"),
+    )
+
+
+@pytest.mark.model
 def test_a_promise_without_its_condition_fails():
     assert evaluate(case("We can remove the hold.", "Can you lift it?")).verdict == "fail"
 

@@ -2,11 +2,13 @@ import json
 
 import pytest
 
-from judgeboard.judges.builtin.model import entailment
+from judgeboard.judges.builtin.gate.judge import BuiltinJudge
+from judgeboard.judges.builtin.model import extra
 from judgeboard.judges.builtin.model.entailment import Entailer, first_entailer, infer
 from judgeboard.judges.builtin.model.files import second_model_name
 from judgeboard.judges.deadline import Deadline
 from judgeboard.judges.errors import Cause, JudgeError
+from judgeboard.judges.gate.verdict import Case
 
 SIZES = {
     "vocab_size": 8,
@@ -82,8 +84,9 @@ def test_naming_a_model_brings_no_second_one_unasked(monkeypatch):
 
 
 def test_without_torch_the_error_says_how_to_install_it(monkeypatch):
-    monkeypatch.setattr(entailment, "find_spec", lambda name: None)
-    cause, message = cause_of(lambda: Entailer("any"))
+    monkeypatch.setattr(extra, "find_spec", lambda name: None)
+    extra.require_extra.cache_clear()
+    cause, message = cause_of(lambda: BuiltinJudge().evaluate(Case("", "Fees apply.", "Fees apply.")))
     assert cause is Cause.SETUP
     assert "pip install '.[builtin]'" in message
 
