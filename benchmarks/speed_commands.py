@@ -98,13 +98,14 @@ def _commands(data: Path, scale: int) -> dict[str, Process]:
             "`calibrate` (200 cases)": ["calibrate", payments, *_JUDGE],
             "`verify`": ["verify"],
             "`capture` (200 outputs)": ["capture", table, "--run-id", "a"],
-            "`score`": [*score, "a"],
+            "`score`, the first in a data folder": [*score, "a"],
             "`score`, unchanged": [*score, "a"],
             **{
                 f"`export` {kind}": ["export", "a", "--format", kind, "-o", folder]
                 for kind in ("json", "xlsx", "html")
             },
             "`import`": ["import", folder / "a_scores.json", "--run-id", "b"],
+            "`export` html, a run not drawn before": ["export", "b", "--format", "html", "-o", folder],
             "`compare`": ["compare", "a", "b"],
             "`backup`": ["backup", folder],
             "`prune`": ["prune", "--days", 0, "--include-spared"],

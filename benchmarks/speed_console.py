@@ -4,15 +4,15 @@ import asyncio
 import random
 import statistics
 import threading
-import time
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
+from itertools import cycle
 from pathlib import Path
 
 from playwright.sync_api import Page
 
-from benchmarks.harness import passing_payments, print_table, run, scratch
+from benchmarks.harness import passing_payments, print_table, run, scratch, seconds
 from judgeboard.judges import run_evaluator_loop
 from judgeboard.judges.rubric.rubrics import load_rubrics
 from judgeboard.judges.rubric.scores_file import Entry
@@ -23,7 +23,9 @@ from judgeboard.storage.schema import timestamp
 from tests.support import processes, screens
 from tests.support.clinic import run_pipeline, write_inventory
 
-RUNS, RECORDS = 1000, 100_000
+RUNS, RECORDS, FEW_RECORDS = 1000, 100_000, 50
+# On the samples alone, the Inbox and Audit's charts are only a notice.
+_LIVE_CLICKS = ("Replay", "Inbox", "Audit", "Audit: search", "Audit: charts")
 _ONE_WAY_SECONDS, _BYTES_A_SECOND = 0.05, 5e6 / 8
 _ROUNDS = 2
 # Resolves at the frame after the script's run has ended, and gives the milliseconds since the click.
@@ -80,17 +82,22 @@ def fill(data: Path) -> None:
         run(
             [processes.JUDGEBOARD, "score", "--run-id", name, "--inventory", inventory, "--judge", "ollama:m"]
         )
+    add_records(data, RECORDS, 1000, draw)
+
+
+def add_records(data: Path, count: int, a_day: int, draw: random.Random) -> None:
+    """Copies of live records, on the days up to today. One in twenty is escalated, and one rewritten."""
+    database, outcomes = open_database(), cycle(("escalated", "rewritten", *["delivered"] * 18))
     results = (
         run_evaluator_loop(r["question"], r["context"], draft=r["answer"], judge="ollama:m")
-        for r in passing_payments(data, 48)
+        for r in passing_payments(data, min(a_day, 48))
     )
     models = [record for result in results if (record := load_record(database, result.record_id))]
-    for start in range(0, RECORDS, 1000):
-        day = timestamp(datetime.now(UTC) - timedelta(days=(RECORDS - start) / 1000))
-        outcomes = ("escalated", "rewritten", *["delivered"] * 18)
+    for start in range(0, count, a_day):
+        day = timestamp(datetime.now(UTC) - timedelta(days=(count - start) / a_day))
         copies = (
-            replace(draw.choice(models), id=f"{n:016x}", created_at=day, outcome=draw.choice(outcomes))
-            for n in range(start, start + 1000)
+            replace(draw.choice(models), id=f"{count:08x}{n:08x}", created_at=day, outcome=next(outcomes))
+            for n in range(start, start + a_day)
         )
         store_records(database, [(record, f"{record.question} {record.context}") for record in copies])
 
@@ -153,13 +160,17 @@ def clicks(page: Page) -> dict[str, Callable[[], object]]:
     }
 
 
-def tour(page: Page, url: str, tunnel: Tunnel | None = None) -> dict[str, tuple[float, float]]:
+def tour(
+    page: Page, url: str, tunnel: Tunnel | None = None, only: Container[str] | None = None
+) -> dict[str, tuple[float, float]]:
     """Each click's median seconds and greatest kB. The first round only loads the browser's own scripts."""
     screens.visit(page, f"{url}/spot_check")
     screens.type_in(page, "Your name", "Benchmark")
     found: dict[str, list[tuple[float, int]]] = {}
     for _ in range(1 + _ROUNDS):
         for name, click in clicks(page).items():
+            if only and name not in only:
+                continue
             page.evaluate(_WATCH)
             before = tunnel.sent if tunnel else 0
             click()
@@ -175,13 +186,24 @@ def tour(page: Page, url: str, tunnel: Tunnel | None = None) -> dict[str, tuple[
     }
 
 
+def first_visit(page: Page, url: str) -> float:
+    """Seconds, with nothing in the browser's cache. It includes the 0.4 s that `settle` always waits."""
+    return seconds(lambda: screens.visit(page, url))
+
+
 def main(data: Path) -> None:
     with scratch() as (folder, _), processes.chromium() as browser:
         with processes.console(folder, JUDGEBOARD_JUDGE="ollama:m") as url:
-            started = time.perf_counter()
-            screens.visit(page := screens.new_page(browser), url)
-            print(f"\nThe first visit to a new console took {time.perf_counter() - started:.1f} s.")
+            near = first_visit(page := screens.new_page(browser), url)
+            with screens.new_page(browser) as remote:
+                distant = first_visit(remote, Tunnel(url).url)
+            print(f"\nThe first visit to a new console took {near:.1f} s.")
+            print(f"A new browser's first visit through the tunnel took {distant:.1f} s.")
             small = tour(page, url)
+        add_records(data, FEW_RECORDS, 10, random.Random(0))
+        with processes.console(folder, JUDGEBOARD_JUDGE="ollama:m") as url:
+            # Audit remembers its open tab until another page with tabs has been shown.
+            few = tour(screens.new_page(browser), url, only=(*_LIVE_CLICKS, "Runs"))
         fill(data)
         with processes.console(folder, JUDGEBOARD_JUDGE="ollama:m") as url:
             large, tunnel = tour(screens.new_page(browser), url), Tunnel(url)
@@ -191,3 +213,5 @@ def main(data: Path) -> None:
         for name, (took, _) in small.items()
     )
     print_table(["Click", "Samples (s)", "Full (s)", "Ratio", "Full, tunnel (s)", "kB"], rows)
+    rows = ([n, few[n][0], large[n][0], f"{large[n][0] / few[n][0]:.1f}x"] for n in _LIVE_CLICKS)
+    print_table(["Click", "A few live records (s)", "Full (s)", "Ratio"], rows)
