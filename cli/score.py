@@ -31,7 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    from judgeboard.judges.rubric.pipeline import gather, run_claimed, score_run
+    from judgeboard.judges.rubric.pipeline import gather, run_claimed, score_run, scored_with
     from judgeboard.judges.rubric.rubrics import load_rubrics
     from judgeboard.judges.rubric.runner import Runner
     from judgeboard.pages.charts.report import refresh_dashboard
@@ -46,13 +46,22 @@ def run(options: argparse.Namespace) -> int:
     run_name = None if options.pending else checked_name(options.run_id, "The run id")
     database, reports, busy = open_database(), [], False
     with terminal.progress_bar("item") as progress:
-        runner = Runner.configured(database, options.judge, rubrics, options.concurrency, progress)
+        usual = Runner.configured(database, options.judge, rubrics, options.concurrency, progress)
+
+        def runner_for(name: str) -> Runner:
+            """A late output must not move its whole run to another judge or rubric unasked."""
+            if not (options.pending and (before := scored_with(database, name))):
+                return usual
+            judge, its_rubrics = options.judge or before[0], rubrics if options.rubric else before[1]
+            return Runner.configured(database, judge, its_rubrics, options.concurrency, progress)
+
         arrivals = gather(database, staging, inventory, run_name)
         for fault in arrivals.faults:
             tell(f"Skipped: {fault}")
         for name, captured in arrivals.by_run.items():
             with run_claimed(database, name, wait=not options.pending) as claimed:
                 if claimed:
+                    runner = runner_for(name)
                     reports.append(score_run(runner, name, inventory, captured, staging, options.repeats))
                 else:
                     busy = True

@@ -10,14 +10,16 @@ from pathlib import Path
 from filelock import Timeout
 
 from judgeboard.judges.errors import Cause, JudgeError
+from judgeboard.judges.rubric.cells import rubrics_of
 from judgeboard.judges.rubric.plan import Plan, plan_run
+from judgeboard.judges.rubric.rubrics import Rubrics, load_rubrics
 from judgeboard.judges.rubric.runner import Runner, Tally
 from judgeboard.judges.rubric.scores_file import scores_json, scores_path
 from judgeboard.storage.capture import make_private_folder, write_private_file
 from judgeboard.storage.clinical.cells import cell_rows
 from judgeboard.storage.clinical.inputs import Capture, Prompt, prompt_key, read_staging
 from judgeboard.storage.clinical.items import flag_unstable, known_captures, unfinished_runs
-from judgeboard.storage.clinical.runs import capture_digest, list_runs, store_run
+from judgeboard.storage.clinical.runs import capture_digest, has_captures, list_runs, store_run
 from judgeboard.storage.clinical.score import Why
 from judgeboard.storage.clinical.scorings import Scoring, latest_scoring, list_scorings, open_scoring
 from judgeboard.storage.database import Database
@@ -39,6 +41,7 @@ class Report:
     plan: Plan
     tally: Tally
     changed_since_frozen: list[str]
+    safety_left_out: list[str]
     unstable: list[str] | None
     """The dimension of each unstable cell, or None with no repeats."""
 
@@ -64,9 +67,19 @@ def gather(database: Database, staging: Path, inventory: Sequence[Prompt], run_n
             elif capture.run_id in unfinished or (was_skipped and prompt_key(capture.prompt_name) in offered):
                 arrivals.by_run.setdefault(capture.run_id, [])
     for run in list_runs(database, sample=False) if run_name is None else ():
+        if run.name in unfinished and not has_captures(database, run.id):
+            arrivals.by_run.setdefault(run.name, [])
         if run.import_digest and arrivals.by_run.pop(run.name, None):
             arrivals.faults.append(f'Outputs of run "{run.name}", since an imported run has that id.')
     return arrivals
+
+
+def scored_with(database: Database, run_name: str) -> tuple[str, Rubrics] | None:
+    """The judge and rubrics of the run's latest scoring, if it has one."""
+    for run in list_runs(database, name=run_name):
+        for scoring in list_scorings(database, run_id=run.id):
+            return scoring.judge, rubrics_of(database, scoring.rubric_digest)
+    return None
 
 
 @contextmanager
@@ -114,7 +127,8 @@ def score_run(
     changed = [
         prompt.name for prompt in inventory if plan.frozen.get(prompt.name, prompt.text) != prompt.text
     ]
-    return Report(list_scorings(database, id=scorings[0].id)[0], plan, tally, changed, unstable)
+    left_out = sorted(load_rubrics().safety_dimensions() - rubrics.safety_dimensions())
+    return Report(list_scorings(database, id=scorings[0].id)[0], plan, tally, changed, left_out, unstable)
 
 
 def remarks(report: Report) -> list[str]:
@@ -123,7 +137,10 @@ def remarks(report: Report) -> list[str]:
         f"{tally.judged} items judged, {tally.cached} taken from the cache, {tally.errors.total()} errors."
     ]
     lines += [f"{count} errors: {message}" for message, count in tally.errors.most_common(5)]
+    if not any(one.capture for one in plan.items):
+        lines.append("No output was captured under this run id, so only the prompts were judged.")
     lists = {
+        "Safety dimensions that this rubric leaves out": report.safety_left_out,
         "Outputs with no inventory row": plan.outputs_without_a_prompt,
         "Prompts with no output": plan.prompts_without_an_output,
         "Changed in the inventory, but judged as frozen when this run was first scored": report.changed_since_frozen,

@@ -72,6 +72,9 @@ class Rubrics(_Entry):
     def titles(self) -> dict[str, str]:
         return {dimension.id: dimension.title for _, rubric in self for dimension in rubric.dimensions}
 
+    def safety_dimensions(self) -> set[str]:
+        return {dimension.id for _, rubric in self for dimension in rubric.dimensions if dimension.safety}
+
     @property
     def digest(self) -> str:
         """Of the content alone, so that a comment or a line ending does not start a new scoring."""

@@ -190,6 +190,29 @@ def test_pending_takes_late_arrivals_and_overlapping_jobs_judge_nothing_twice(
     assert "Nothing is waiting" in score(None).out
 
 
+def test_pending_keeps_the_judge_and_rubric_of_a_run_already_scored(
+    score, cli, tmp_path, database, scores_of
+):
+    edited = tmp_path / "edited.toml"
+    edited.write_text((SHIPPED / "output_quality.toml").read_text().replace('"risk_documentation"', '"ours"'))
+    run_pipeline("a", [0])
+    first = score("a", "--rubric", edited, judge="ollama:n")
+    assert "Safety dimensions that this rubric leaves out: risk_documentation." in first.out
+    run_pipeline("a", [1])
+    assert cli("score", "--pending", "--inventory", tmp_path / "inventory.csv").status == 0
+    assert [one.judge for one in list_scorings(database)] == ["ollama:n"]
+    assert len({one["case"] for one in cells(scores_of("a"), "ours")}) == 2
+
+
+def test_pending_retries_a_run_of_prompts_alone(score, server):
+    server.respond = lambda call: Refuse(400)
+    failed = score("a")
+    assert (failed.status, "No output was captured under this run id" in failed.out) == (3, True)
+    server.respond = agreeable
+    assert "Run a, judged by" in score(None).out
+    assert "Nothing is waiting" in score(None).out
+
+
 def test_repeats_bypass_the_cache_and_flag_what_wavers(score, server, scores_of):
     run_pipeline("a", [0], ["Mood"], spoil=lambda *_: failing("privacy", count=2))
     score("a")
