@@ -35,7 +35,8 @@ def open_database(home: Path | None = None) -> "Database":
 
 def existing_database() -> "Database":
     """For commands that would report success on an empty one, were `JUDGEBOARD_HOME` wrong."""
-    if not (home_folder() / _FILE_NAME).exists():
+    path = home_folder() / _FILE_NAME
+    if not (path.exists() and path.stat().st_size):
         raise StorageError(f"There is no database in {home_folder()}. Check JUDGEBOARD_HOME.")
     return open_database()
 
@@ -93,9 +94,13 @@ class Database:
             raise StorageError(f"Another program has been writing to {self.path} for too long.") from None
         except (DBAPIError, sqlite3.Error, OSError) as error:
             cause = error.orig if isinstance(error, DBAPIError) else error
-            raise StorageError(
-                f"The database at {self.path} cannot be used: {cause}. Check the disk and `judgeboard doctor`."
-            ) from None
+            is_damaged = getattr(cause, "sqlite_errorname", "").startswith(
+                ("SQLITE_CORRUPT", "SQLITE_NOTADB")
+            )
+            advice = (
+                "Restore a backup." if is_damaged else "Check the disk's free space and the folder's owner."
+            )
+            raise StorageError(f"The database at {self.path} cannot be used: {cause}. {advice}") from None
 
     @contextmanager
     def exclusive(self) -> Iterator[None]:

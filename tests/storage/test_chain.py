@@ -84,3 +84,13 @@ def test_only_a_head_kept_elsewhere_catches_a_removed_tail(cli, database):
 
 def test_a_missing_database_does_not_verify(cli):
     assert cli("verify").status == 2
+
+
+@pytest.mark.parametrize(
+    ("contents", "said"), [(b"", "There is no database"), (b"?" * 9000, "Restore a backup")]
+)
+def test_an_emptied_or_overwritten_database_does_not_verify(cli, home, contents, said):
+    home.mkdir(exist_ok=True)
+    (home / "judgeboard.db").write_bytes(contents)
+    finished = cli("verify")
+    assert (finished.status, said in finished.err) == (2, True)
