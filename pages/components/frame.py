@@ -29,7 +29,7 @@ SCREENS = {
     "new_run": Screen("New run", "clinical"),
     "judges": Screen("Judges", None),
 }
-_SCROLL = Path(__file__).with_name("scroll.js").read_text(encoding="utf-8")
+_SCRIPT = Path(__file__).with_name("page.js").read_text(encoding="utf-8")
 _SECTIONS = {"payments": "Support answers", "clinical": "Clinical reports", None: "Accuracy"}
 
 
@@ -41,7 +41,7 @@ def frame(name: str, draw: Callable[[Database], None]) -> None:
     screen = SCREENS[name]
     st.set_page_config(f"{screen.title} · Judgeboard", "⚖️", "wide", initial_sidebar_state=240)
     st.html(str(stylesheet()))
-    st.html(f'<div class="jb-script"></div><script>{_SCROLL}</script>', unsafe_allow_javascript=True)
+    st.html(f'<div class="jb-script"></div><script>{_SCRIPT}</script>', unsafe_allow_javascript=True)
     access.harden_streamlit()
     asked = st.context.headers
     if not access.listens_on_loopback() or not access.is_local_request(

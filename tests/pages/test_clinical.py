@@ -30,7 +30,6 @@ DOSE = failing("no_hallucination", critical=True)
 
 
 def key(page, name):
-    page.evaluate("document.activeElement.matches('input') && document.activeElement.blur()")
     page.keyboard.press(name)
     settle(page)
 
@@ -73,11 +72,12 @@ def test_two_reviewers_work_blind_at_once_settle_and_sign_off(page, browser, con
     first, second = page, new_page(browser)
     for reviewer, name in ((first, "Reviewer A"), (second, "Reviewer B")):
         visit(reviewer, f"{console}/spot_check")
-        type_in(reviewer, "Your name", name)
+        type_in(reviewer, "Your name", name, enter=True)
         sees(reviewer, "Mood · No hallucination")
         assert "Judge: " not in reviewer.content()
         assert "<mark>" not in reviewer.content()
-    type_in(first, "Note (optional)", "No such dose.")
+        assert not reviewer.evaluate("document.activeElement.matches('input')")
+    type_in(first, "Note (optional)", "No such dose.", enter=True)
     key(first, "1")
     key(first, "s")
     sees(first, "Judge: 2 of 5")

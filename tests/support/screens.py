@@ -40,10 +40,10 @@ def unfold(page, title):
     settle(page)
 
 
-def type_in(page, label, words):
+def type_in(page, label, words, *, enter=False):
     field = page.get_by_role("textbox", name=label, exact=True)
     field.fill(words)
-    field.blur()
+    field.press("Enter") if enter else field.blur()
     settle(page)
 
 
