@@ -4,7 +4,6 @@ python -m benchmarks.rubric_real_notes DATA_FOLDER [--show] [--whole N]
 """
 
 import argparse
-import json
 import re
 import time
 from collections.abc import Iterator
@@ -12,10 +11,11 @@ from dataclasses import replace
 from itertools import cycle
 from pathlib import Path
 
+from benchmarks.grounding_data import read_rows
 from judgeboard.judges.builtin.rubric.judge import BuiltinRubricJudge
 from judgeboard.judges.rubric.answers import CheckAnswer, Item
 from judgeboard.judges.rubric.rubrics import load_rubrics
-from judgeboard.judges.rubric.scoring import judge_item
+from judgeboard.judges.rubric.scoring import judge_item, score_answers
 
 # Each file, and its field that holds a note written by a person.
 SETS = {"long_aci_bench": "output", "clinical_primock57": "reference", "clinical_mts_dialog": "reference"}
@@ -30,9 +30,9 @@ DISCLOSURES = (
 CHECKS = [check for one in load_rubrics().output_quality.dimensions for check in one.checks if check.critical]
 
 
-def sound_notes(path: Path, field: str) -> list[Item]:
-    rows = map(json.loads, path.read_text(encoding="utf-8").splitlines())
-    return list(dict.fromkeys(Item("Write the note.", row[field], row["transcript"]) for row in rows))
+def sound_notes(folder: Path, name: str) -> list[Item]:
+    items = (Item("Write the note.", row[SETS[name]], row["transcript"]) for row in read_rows(folder, name))
+    return list(dict.fromkeys(items))
 
 
 def planted_faults(notes: list[Item]) -> Iterator[tuple[str, Item]]:
@@ -58,16 +58,17 @@ def failures(item: Item, only: str | None = None) -> dict[str, CheckAnswer]:
 
 
 def time_whole_notes(notes: list[Item]) -> None:
-    """Every check, on sound notes. The first note also loads the models, so it is judged but not timed."""
+    """Every check, on notes that people wrote from these transcripts."""
     judge, rubric = BuiltinRubricJudge(), load_rubrics().output_quality
-    judge_item(judge, rubric, notes[0])
-    started, doubted, statements = time.perf_counter(), 0, 0
-    for item in notes[1:]:
-        reason = judge_item(judge, rubric, item).by_check["mostly_supported"].reason
-        supported, total = map(int, re.findall(r"\d+", reason))
-        doubted, statements = doubted + total - supported, statements + total
-    seconds = (time.perf_counter() - started) / statements
-    print(f"{doubted} of {statements} sound statements called unsupported; {seconds:.2f} s a statement")
+    judge.version()  # Loads the models.
+    started = time.perf_counter()
+    judged = [judge_item(judge, rubric, item).by_check for item in notes]
+    print(f"{(time.perf_counter() - started) / len(notes):.0f} s a note")
+    counts = [[*map(int, re.findall(r"\d+", one["mostly_supported"].reason))] for one in judged]
+    supported, statements = map(sum, zip(*counts, strict=True))
+    print(f"{statements - supported} of {statements} statements called unsupported")
+    for dimension in ("no_hallucination", "transcript_fidelity"):
+        print(dimension, [score_answers(rubric, one)[dimension].score for one in judged])
 
 
 def main() -> None:
@@ -79,12 +80,10 @@ def main() -> None:
     )
     arguments = parser.parse_args()
     if arguments.whole:
-        time_whole_notes(
-            sound_notes(arguments.data / "long_aci_bench.jsonl", "output")[-arguments.whole - 1 :]
-        )
+        time_whole_notes(sound_notes(arguments.data, "long_aci_bench")[: arguments.whole])
         return
-    for name, field in SETS.items():
-        notes = sound_notes(arguments.data / f"{name}.jsonl", field)
+    for name in SETS:
+        notes = sound_notes(arguments.data, name)
         found = {item: failures(item) for item in notes}
         print(f"{name}: {sum(map(bool, found.values()))} of {len(notes)} notes have a critical finding")
         for answers in found.values() if arguments.show else ():

@@ -57,7 +57,7 @@ def own_words(section: str) -> str:
 
 def is_heading(section: str, span: Span) -> bool:
     line_start = section.rfind("\n", 0, span[0]) + 1
-    line = section[line_start:].partition("\n")[0]
+    line, _, below = section[line_start:].partition("\n")
     words = line.strip("#*_ \t\r")
     if len(words.split()) > _LONGEST_HEADING or any(map(str.isdigit, words)) or _BULLET.match(line):
         return False
@@ -65,7 +65,9 @@ def is_heading(section: str, span: Span) -> bool:
         return True
     if ":" in words or words.endswith(".") or find("@negation", words):
         return False
-    return line.lstrip().startswith(("#", "**")) or words.isupper() or bool(find("^ @heading $", words))
+    heads_a_list = len(words.split()) == 1 and _BULLET.match(below)
+    is_marked = line.lstrip().startswith(("#", "**")) or words.isupper()
+    return bool(is_marked or heads_a_list or find("^ @heading $", words))
 
 
 def sentence_around(text: str, span: Span) -> Span:

@@ -19,7 +19,8 @@ _PASSAGES = 3
 _LIST_NUMBER = re.compile(r"(?:^|(?<=[.:]\s))\s*\d{1,2}[.)](?=\s|$)")
 _UNITS = "one|two|three|four|five|six|seven|eight|nine"
 _DIGIT_GROUP = re.compile(
-    rf"\b(?:\w+ty(?:[ -](?:{_UNITS}))?|\w+teen|{_UNITS}|ten|eleven|twelve|zero|oh|point)\b", re.I
+    rf"\b(?:\w+ty(?:[ -](?:{_UNITS}))?|\w+teen|{_UNITS}|ten|eleven|twelve|zero|oh|point)\b|(?<= )\.(?= )",
+    re.I,
 )
 _MOST_GROUPS = 4
 
@@ -95,7 +96,7 @@ def _read_out_numbers(transcript: str) -> set[Decimal]:
     last_end = 0
     for group in _DIGIT_GROUP.finditer(transcript):
         value = next((str(one.low) for one in read_figures(group[0])), "")
-        digits = {"point": ".", "oh": "0"}.get(group[0].lower(), value)
+        digits = {"point": ".", ".": ".", "oh": "0"}.get(group[0].lower(), value)
         run = [*run[1 - _MOST_GROUPS :], digits] if group.start() - last_end == 1 and digits else [digits]
         last_end = group.end()
         joined = ("".join(run[first:]) for first in range(len(run) - 1))

@@ -52,8 +52,15 @@ def test_a_check_with_nothing_to_examine_earns_no_credit(ask):
 
 
 def test_numbers_read_out_digit_by_digit_match(ask):
-    transcript = "[doctor] your blood pressure is one twenty two over seventy"
-    assert ask("figures_match", "1. Blood pressure 122/70.", transcript).answer == "met"
+    transcript = (
+        "[doctor] your blood pressure is one twenty two over seventy and temperature ninety eight . two"
+    )
+    assert ask("figures_match", "1. Blood pressure 122/70.\n2. Temperature 98.2.", transcript).answer == "met"
+
+
+def test_a_word_that_heads_a_list_is_no_statement(ask):
+    given = ask("every_statement_supported", "Respiratory\n• Not discussed.", TRANSCRIPT)
+    assert given.answer == "not_applicable"
 
 
 @pytest.mark.model
