@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from importlib.metadata import version
+from inspect import getfile
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,7 @@ from judgeboard.storage.database import Database
 
 DASHBOARD = "rubric_dashboard.html"
 _RECENT_RUNS = 7
+_DRAWING_CODE = [*sorted(Path(__file__).parent.glob("*.py")), Path(getfile(load_cells))]
 
 
 def export(database: Database, scorings: Sequence[Scoring], file_format: str) -> bytes:
@@ -65,7 +67,7 @@ def _run(database: Database, scoring: Scoring) -> dict[str, Any]:
     """A run is drawn again only when it has changed, so pandas and Altair are often not even loaded."""
     inputs = (
         # An install from git changes the code without changing the version.
-        [version("judgeboard"), *(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))],
+        [version("judgeboard"), *(path.read_bytes() for path in _DRAWING_CODE)],
         scoring.rubric_digest,
         [tuple(row) for row in cell_rows(database, scoring.id)],
         [review.id for review in standing_reviews(database, sample=scoring.sample, scoring_id=scoring.id)],
