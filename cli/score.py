@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from judgeboard.cli import terminal
 from judgeboard.cli.terminal import show, tell
+from judgeboard.storage.errors import InputError
 
 if TYPE_CHECKING:
     from judgeboard.judges.rubric.pipeline import Report
@@ -44,7 +45,7 @@ def run(options: argparse.Namespace) -> int:
     staging, rubrics = staging_folder(options.staging), load_rubrics(options.rubric)
     inventory = read_inventory(UserFile.read(options.inventory or default_inventory(staging)))
     run_name = None if options.pending else checked_name(options.run_id, "The run id")
-    database, reports, busy = open_database(), [], False
+    database, reports, busy, refused = open_database(), [], False, False
     with terminal.progress_bar("item") as progress:
         usual = Runner.configured(database, options.judge, rubrics, options.concurrency, progress)
 
@@ -60,17 +61,22 @@ def run(options: argparse.Namespace) -> int:
             tell(f"Skipped: {fault}")
         for name, captured in arrivals.by_run.items():
             with run_claimed(database, name, wait=not options.pending) as claimed:
-                if claimed:
-                    runner = runner_for(name)
-                    reports.append(score_run(runner, name, inventory, captured, staging, options.repeats))
-                else:
+                if not claimed:
                     busy = True
                     tell(f"Run {name} is being scored by another job.")
+                    continue
+                try:
+                    reports.append(
+                        score_run(runner_for(name), name, inventory, captured, staging, options.repeats)
+                    )
+                except InputError as error:
+                    refused = True  # One run's trouble must not hold up the others.
+                    tell(f"Run {name} was not scored. {error}")
     for report in reports:
         _describe(report)
     if reports:
         refresh_dashboard(database, staging)
-    elif not busy:
+    elif not (busy or refused):
         show("Nothing is waiting to be scored.")
     short = []
     if options.fail_under is not None:
@@ -87,6 +93,8 @@ def run(options: argparse.Namespace) -> int:
             )
     for line in short:
         show(line)
+    if refused:
+        return terminal.BAD_INPUT
     if any(report.tally.errors for report in reports):
         return terminal.JUDGE_ERRORS
     return terminal.CHECK_FAILED if short else terminal.DONE

@@ -18,7 +18,7 @@ from judgeboard.judges.rubric.scores_file import scores_json, scores_path
 from judgeboard.storage.capture import make_private_folder, write_private_file
 from judgeboard.storage.clinical.cells import cell_rows
 from judgeboard.storage.clinical.inputs import Capture, Prompt, prompt_key, read_staging
-from judgeboard.storage.clinical.items import flag_unstable, known_captures, unfinished_runs
+from judgeboard.storage.clinical.items import flag_unstable, has_results, known_captures, unfinished_runs
 from judgeboard.storage.clinical.runs import capture_digest, has_captures, list_runs, store_run
 from judgeboard.storage.clinical.score import Why
 from judgeboard.storage.clinical.scorings import Scoring, latest_scoring, list_scorings, open_scoring
@@ -75,10 +75,11 @@ def gather(database: Database, staging: Path, inventory: Sequence[Prompt], run_n
 
 
 def scored_with(database: Database, run_name: str) -> tuple[str, Rubrics] | None:
-    """The judge and rubrics of the run's latest scoring, if it has one."""
-    for run in list_runs(database, name=run_name):
-        for scoring in list_scorings(database, run_id=run.id):
-            return scoring.judge, rubrics_of(database, scoring.rubric_digest)
+    """The judge and rubrics of the run's latest scoring. A judge that never answered does not count."""
+    for run in list_runs(database, name=run_name, sample=False):
+        for scoring in list_scorings(database, run_id=run.id, repeat=1):
+            if has_results(database, scoring.id):
+                return scoring.judge, rubrics_of(database, scoring.rubric_digest)
     return None
 
 

@@ -120,6 +120,17 @@ def flag_unstable(database: Database, scoring_ids: Sequence[int], cells: Iterabl
             mark_changed(connection, scoring_id)
 
 
+def has_results(database: Database, scoring_id: int) -> bool:
+    """Whether the judge has answered. The duplication pass is left out, since it may need no judge."""
+    judged = (
+        select(items.c.id)
+        .filter_by(scoring_id=scoring_id, status="done")
+        .where(items.c.kind != "duplication")
+    )
+    with database.read() as connection:
+        return connection.scalar(judged.limit(1)) is not None
+
+
 def unfinished_runs(database: Database, lasting_causes: Sequence[str]) -> set[str]:
     """Runs whose latest scoring lacks an output, or holds an item that another try could score."""
     latest = select(scorings.c.id).where(scorings.c.run_id == runs.c.id, scorings.c.repeat == 1)

@@ -204,6 +204,20 @@ def test_pending_keeps_the_judge_and_rubric_of_a_run_already_scored(
     assert len({one["case"] for one in cells(scores_of("a"), "ours")}) == 2
 
 
+def test_pending_leaves_a_judge_that_never_answered_and_goes_past_one_that_is_gone(
+    score, cli, tmp_path, monkeypatch
+):
+    for run_id, judge in (("gone", "openai-compat:m"), ("typo", "ollama:typo")):
+        run_pipeline(run_id, [0])
+        score(run_id, judge=judge)
+    run_pipeline("gone", [1])
+    monkeypatch.delenv("JUDGEBOARD_OPENAI_URL")
+    monkeypatch.setenv("JUDGEBOARD_JUDGE", "ollama:m")
+    finished = cli("score", "--pending", "--inventory", tmp_path / "inventory.csv")
+    assert (finished.status, "Run gone was not scored" in finished.err) == (2, True)
+    assert "Run typo, judged by ollama:m" in finished.out
+
+
 def test_pending_retries_a_run_of_prompts_alone(score, server):
     server.respond = lambda call: Refuse(400)
     failed = score("a")
