@@ -48,7 +48,7 @@ def checklist(
                         on_click=toggle,
                         args=(check.id, answer),
                     )
-    note = st.text_input("Note (optional)", key=f"note-{key}")
+    note = st.text_input("Note (optional)", key=f"note-{key}", placeholder="Esc goes back to the keys")
     if not save:
         return None
     del st.session_state[f"marked-{key}"]

@@ -9,9 +9,11 @@ window.evidenceScroller ??= new MutationObserver(() => {
 window.evidenceScroller.observe(document.body, { childList: true, subtree: true });
 
 // On Spot-check, a field lets go once it is filled. Otherwise the key that fails a check is typed into it, unnoticed.
-window.leaveField ??= (event) => {
-  const filled = event.key === "Enter" || (event.type === "pointerup" && event.target.closest('[role="option"]'));
-  if (filled && location.pathname.endsWith("/spot_check")) {
+// A note keeps hold through Enter, since its next sentence would be taken for shortcuts.
+window.leaveField ??= ({ type, key, target }) => {
+  const entered = key === "Enter" && !target.closest('[class*="st-key-note-"]');
+  const chosen = type === "pointerup" && target.closest('[role="option"]');
+  if ((entered || chosen || key === "Escape") && location.pathname.endsWith("/spot_check")) {
     setTimeout(() => document.activeElement.matches("input") && document.activeElement.blur(), 100);
   }
 };
