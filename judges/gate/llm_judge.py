@@ -81,6 +81,8 @@ def _completed(quote: str, text: str) -> tuple[str, Span | None]:
     if len(quote) != _LONGEST_QUOTE or not (span := locate(quote, text, unfinished=True)):
         return quote.strip(), locate(quote, text)
     start, end = span
+    if locate(quote, text[end:], unfinished=True):
+        return quote.strip(), None  # Two sentences open alike, and either may be meant.
     onward = text[start : end + LONGEST_SENTENCE]
     end = next((start + stop for _, stop in split_sentences(onward) if start + stop >= end), end)
     return text[start:end], (start, end)

@@ -93,6 +93,14 @@ def test_a_quote_that_the_grammar_stopped_runs_to_the_end_of_its_sentence(server
     assert server.calls[0].fields["findings"]["items"]["properties"]["claim"]["maxLength"] == 40
 
 
+def test_a_stopped_quote_that_fits_two_sentences_is_not_pinned_on_either(server):
+    opening = "Refunds for card payments made with merchants"
+    server.script(fail("instant", opening[:40]))
+    policy = f"{opening} at home take a week. {opening} abroad take a month."
+    [finding] = run_evaluator_loop("", policy, draft=BAD, judge="ollama:m").evaluation.findings
+    assert (finding.passage_span, finding.verified) == (None, False)
+
+
 def test_a_wrong_figure_cannot_pass_whatever_the_judge_says(server):
     evaluation = gate(draft="The fee is £7.").evaluation
     assert (evaluation.verdict, evaluation.findings[0].quote) == ("fail", "£7")
