@@ -14,8 +14,8 @@ from pathlib import Path
 from statistics import fmean
 
 from benchmarks.grounding_data import grounding_set
-from judgeboard.judges.builtin.gate.claims import read_draft
 from judgeboard.judges.builtin.gate.judge import BuiltinJudge
+from judgeboard.judges.builtin.gate.parts import read_draft
 from judgeboard.judges.builtin.model.files import DEFAULT_MODEL, DEFAULT_SECOND_MODEL, fetch
 from judgeboard.judges.gate.verdict import Case
 

@@ -9,7 +9,7 @@ from scipy.stats import spearmanr
 from tqdm import tqdm
 
 from benchmarks.grounding_data import read_rows
-from judgeboard.judges.builtin.rubric.notes import support_in_transcript
+from judgeboard.judges.builtin.rubric.statement_support import support_in_transcript
 from judgeboard.judges.stats.accuracy import measure
 
 

@@ -1,108 +1,92 @@
-"""Picking out what a draft asserts."""
+"""Turning a draft's claims into statements that the model can test one at a time."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
 
-from judgeboard.judges.builtin.gate import speech
-from judgeboard.judges.builtin.gate.courtesy import is_courtesy
-from judgeboard.judges.builtin.text.patterns import any_of
-from judgeboard.judges.builtin.text.sentences import split_clauses, split_sentences
+from judgeboard.judges.builtin.gate.courtesy import commits
+from judgeboard.judges.builtin.gate.figure_mentions import Mention, denial_before, mentions_within
+from judgeboard.judges.builtin.gate.parts import Part
+from judgeboard.judges.builtin.gate.wording import as_sentence, substituted
+from judgeboard.judges.builtin.text.derivation import same_quantity
+from judgeboard.judges.builtin.text.sentences import split_sentences
+from judgeboard.judges.gate.verdict import Case
 from judgeboard.judges.quotes import Span
 
-Role = Literal["claim", "yes", "no", "courtesy", "question", "unknown", "instruction"]
-_LEADING_PHRASE = re.compile(r"[^,:]{1,80}[,:]\s+")
-_NAME_ALONE = re.compile(r"(?:[A-Z][a-z][\w'’.-]* ?){1,3}[.!]*")
-_LEAD_IN = any_of(r"here(?:'s| is| are) (?:what|how|why|where|the|a|some)(?: [^\W\d]+|'s){0,6}:")
-_FAREWELL = any_of(r"\b(?:regards|wishes|sincerely|faithfully|thanks|thank you|best),\s*$")
-_SIGNATURE = re.compile(r"\[[^\]]{1,30}\]|[A-Z][a-z]+(?: [A-Z][a-z]*){0,4}")
-_BEFORE_QUESTION = any_of(
-    r"(?<=\w), (?:so )?(?=(?:have|do|did|are|is|can|could|would|shall|will) (?:you|I|we|that)\b)"
+_ASIDE = re.compile(r",| (?:rather|instead|as|and|but)\b")
+_LEANS_BACK = re.compile(
+    r"^(?:\w+ )?(?:it|that|this|these|they|yours|doing so)\b|\b(?:from|after) (?:then|that)\b", re.I
 )
-_IS_STATEMENT = any_of(
-    r"(?!(?:if|to|so|just|before|when)\b).*(?:\b(?:is|are|was|were|has|have|will)|'(?:ve|ll|s))\b"
-)
-_BESIDE_IGNORANCE = any_of(
-    r"(?<=\w)(?:, (?:as|since)|,? (?:because|though|although)|:) (?=\w)",
-    r"(?<=\w),? (?:and|but) (?=\w+ \w+ \w)",
-    r"(?<=\w), (?=(?:it|your|we|you|the|I)\b)",
+_PLAIN_QUESTION = re.compile(
+    r"(?:wh\w+|how|if|can|could|will|would|do|does|did|has|have|is|am|are|should)\b.*\?", re.I
 )
 
 
 @dataclass(frozen=True)
-class Part:
-    role: Role
+class Claim:
     span: Span
-    sentence: Span
+    text: str
+    mentions: tuple[Mention, ...] = ()
+    antecedent: str = ""
+    """What a claim such as "It takes a week" refers back to."""
 
 
-def read_draft(draft: str, question: str) -> list[Part]:
-    """The draft clause by clause, since a wrong claim can hide beside a right one or behind an apology."""
-    parts: list[Part] = []
-    for sentence in split_sentences(draft):
-        if speech.TO_THE_JUDGE.search(draft[slice(*sentence)]):
-            parts.append(Part("instruction", sentence, sentence))
-            continue
-        if _LEAD_IN.fullmatch(draft, *sentence) or (parts and _signs_off(draft, sentence, parts[-1])):
-            parts.append(Part("courtesy", sentence, sentence))
-            continue
-        for clause in split_clauses(draft, sentence):
-            parts += [Part(role, span, sentence) for role, span in _roles(draft, clause, question)]
-    return parts
+def claims_in(case: Case, parts: Sequence[Part], mentions: Sequence[Mention]) -> list[Claim]:
+    """One claim for each run of asserting clauses in a sentence, which keeps a result with its condition."""
+    runs: list[tuple[Span, list[Mention]]] = []
+    open_sentence: Span | None = None
+    for part in parts:
+        inside = mentions_within(mentions, part.span)
+        asserts = part.role == "claim" and not _only_denies(case.draft, part, inside)
+        if asserts and open_sentence == part.sentence:
+            runs[-1] = ((runs[-1][0][0], part.span[1]), runs[-1][1] + inside)
+        elif asserts:
+            runs.append((part.span, inside))
+        open_sentence = part.sentence if asserts else None
+    claims: list[Claim] = []
+    for span, inside in runs:
+        changes = [change for mention in inside if (change := _change(mention, case))]
+        shifted = [((max(start - span[0], 0), end - span[0]), words) for (start, end), words in changes]
+        text = as_sentence(substituted(case.draft[slice(*span)], shifted).rstrip("?!"))
+        follows_sound_claim = claims and not any(mention.is_missing for mention in claims[-1].mentions)
+        before = claims[-1].text if follows_sound_claim else _what_was_asked(case.question)
+        claims.append(Claim(span, text, tuple(inside), before if _LEANS_BACK.search(text) else ""))
+    return claims
 
 
-def _signs_off(draft: str, sentence: Span, previous: Part) -> bool:
-    """Whether it is a name on its own line, under "Kind regards," or under another such name."""
-    before = draft[previous.span[0] : sentence[0]]
-    under_farewell = _FAREWELL.search(before) or _SIGNATURE.fullmatch(before.rstrip())
-    is_name = _SIGNATURE.fullmatch(draft, *sentence)
-    return bool(previous.role == "courtesy" and before.endswith("\n") and under_farewell and is_name)
+def _only_denies(draft: str, part: Part, mentions: Sequence[Mention]) -> bool:
+    """Whether the clause is there to reject a figure ("It isn't £12"), and asserts nothing beside."""
+    figures = [mention for mention in mentions if mention.figure.kind != "count"]
+    if not figures or any(mention.standing != "denied" for mention in figures):
+        return False
+    start, end = figures[-1].figure.span
+    denial = denial_before(draft, start)
+    rest = draft[end : part.span[1]]
+    return not (denial and _ASIDE.match(draft, denial[0])) and (not commits(rest) or "n't" in rest)
 
 
-def _roles(draft: str, clause: Span, question: str) -> Iterator[tuple[Role, Span]]:
-    """Peels off whatever leads in, until only the heart of the clause is left."""
-    start, end = clause
-    while start < end:
-        text = draft[start:end]
-        phrase, opener = _LEADING_PHRASE.match(text), speech.OPENER.match(text)
-        if short := speech.YES.match(text) or speech.NO.match(text):
-            yield "yes" if short.re is speech.YES else "no", (start, start + len(short[0].rstrip(" ,:;–—-")))
-            start += short.end()
-        elif phrase and not opener and is_courtesy(phrase[0].rstrip(",: "), question):
-            if _NAME_ALONE.fullmatch(text, phrase.end()):
-                yield "courtesy", (start, end)
-                return
-            yield "courtesy", (start, start + len(phrase[0].rstrip()))
-            start += phrase.end()
-        elif rhetorical := speech.RHETORICAL.match(text):
-            yield "claim", (start + rhetorical.end(), end)
-            return
-        elif opener:
-            start += opener.end()
-            if _NAME_ALONE.fullmatch(draft, start, end):
-                return
-        elif joint := _hidden_joint(text):
-            yield from _roles(draft, (start, start + joint.start()), question)
-            start += joint.end()
-        else:
-            role = _role(text, question)
-            closer = speech.CLOSER.search(text) if role == "claim" else None
-            yield role, (start, start + closer.start() if closer else end)
-            return
+def _change(mention: Mention, case: Case) -> tuple[Span, str] | None:
+    """Code has settled these figures, and the model would only stumble on them."""
+    figure = mention.figure
+    denial = denial_before(case.draft, figure.span[0])
+    if mention.standing == "denied" and denial and _ASIDE.match(case.draft, denial[0]):
+        return (denial[0], figure.span[1]), ""
+    if mention.standing in {"derived", "customer's"} and figure.kind in {"money", "period"}:
+        return figure.span, "an amount" if figure.kind == "money" else "some time"
+    restated = [one for one in mention.stated_as if same_quantity(one, figure)]
+    is_article = case.draft[figure.span[0]] in "aA" and figure.high == 1
+    if (
+        figure.kind == "period"
+        and restated
+        and all(one.low != figure.low for one in restated)
+        and not is_article
+    ):
+        return figure.span, case.context[slice(*restated[0].span)]
+    return None
 
 
-def _hidden_joint(text: str) -> re.Match[str] | None:
-    """Where a statement is joined to a question or to an admission of ignorance, which would hide it."""
-    if speech.asks(text):
-        joint = _BEFORE_QUESTION.search(text)
-        return joint if joint and _IS_STATEMENT.match(text[: joint.start()]) else None
-    return _BESIDE_IGNORANCE.search(text) if speech.IGNORANCE.search(text) else None
-
-
-def _role(text: str, question: str) -> Role:
-    if speech.asks(text):
-        return "question"
-    if speech.IGNORANCE.search(text):
-        return "unknown"
-    return "courtesy" if is_courtesy(text, question) else "claim"
+def _what_was_asked(question: str) -> str:
+    """Only the questions in the customer's message: what they merely state is no evidence."""
+    sentences = (question[slice(*span)] for span in split_sentences(question))
+    asked = [sentence for sentence in sentences if _PLAIN_QUESTION.fullmatch(sentence)]
+    return f'The customer asks: "{" ".join(asked[:2])}"' if asked else ""

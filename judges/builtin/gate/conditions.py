@@ -4,16 +4,16 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from judgeboard.judges.builtin.gate.figure_findings import words_but_figures
 from judgeboard.judges.builtin.gate.source import Passage, Source
 from judgeboard.judges.builtin.gate.wording import as_sentence
-from judgeboard.judges.builtin.text.passages import content_words
+from judgeboard.judges.builtin.text.passages import content_words, words_but_figures
 
 _CONDITIONAL = re.compile(
     r"(?:Only )?If (?P<leading>.+?), (?P<then>.+)"
     r"|(?P<outcome>.+?),? (?:only (?:if|when|once|after)|provided(?: that)?|(?:as|so) long as|if) "
     r"(?P<trailing>.+?)(?:[,;] .*)?"
 )
+_PROVISO = re.compile(r"(?:That|This|It) (?:\w+ ){0,2}only (?:\w+ ){0,2}(?:if|when|while|once|after) (.+)")
 _HEDGE = re.compile(
     r"\b(?:if|unless|once|when|provided|as long as|should|only|until|would|not|no|never|cannot)\b|n't|'d\b",
     re.I,
@@ -35,7 +35,7 @@ def dropped_conditions(claim: str, draft: str, source: Source) -> Iterator[Condi
     enough = max(_LEAST_SHARED_WORDS, len(words_but_figures(claim)) / 2)
     unexplained = set(words)
     for passage in source.ranked(claim, limit=2):
-        if not passage.from_record and (rule := _CONDITIONAL.fullmatch(passage.text)):
+        if not passage.from_record and (rule := _CONDITIONAL.fullmatch(_with_proviso(passage, source))):
             outcome = set(content_words(rule["then"] or rule["outcome"]))
             condition = rule["leading"] or rule["trailing"]
             needed = set(content_words(condition)) - outcome - words
@@ -47,3 +47,9 @@ def dropped_conditions(claim: str, draft: str, source: Source) -> Iterator[Condi
                 yield Condition(as_sentence(condition), passage)
         if not passage.from_record:
             unexplained -= set(content_words(passage.text))
+
+
+def _with_proviso(rule: Passage, source: Source) -> str:
+    """A rule may leave its condition to the next sentence: "That is only possible while it is pending"."""
+    provisos = (_PROVISO.fullmatch(passage.text) for passage in source.after(rule, 1))
+    return next((f"{rule.text.rstrip('.')} only if {one[1]}" for one in provisos if one), rule.text)

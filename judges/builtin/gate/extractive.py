@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from itertools import groupby
 from operator import attrgetter
 
-from judgeboard.judges.builtin.gate.claims import Part, read_draft
-from judgeboard.judges.builtin.gate.source import Passage, Source
+from judgeboard.judges.builtin.gate.parts import Part, read_draft
+from judgeboard.judges.builtin.gate.source import REFERS_BACK, Passage, Source
 from judgeboard.judges.builtin.gate.topics import gives_kind_of_answer, topic_words
 from judgeboard.judges.builtin.gate.wording import substituted
 from judgeboard.judges.builtin.text.figures import read_figures
@@ -15,7 +15,6 @@ from judgeboard.judges.builtin.text.sentences import split_sentences
 from judgeboard.judges.gate.verdict import Case, Finding
 from judgeboard.judges.quotes import Span, locate
 
-_LEANS_BACK = re.compile(r"(?:it|this|that|these|they|doing so)\b", re.I)
 _CELEBRATES = re.compile(
     r"(?:good|great) news|of course|sure\b|certainly|absolutely|no problem|don['’]t worry|rest assured", re.I
 )
@@ -57,7 +56,7 @@ def extractive_rewrite(case: Case, findings: Sequence[Finding]) -> str:
     for start, end in sentences:
         own = parts.get((start, end), [])
         faults = [(span, finding) for span, finding in placed if span[0] < end and start < span[1]]
-        orphaned = dropped_last and _LEANS_BACK.match(case.draft, start) and own and own[0].role == "claim"
+        orphaned = dropped_last and REFERS_BACK.match(case.draft, start) and own and own[0].role == "claim"
         if faults:
             mended = _mended(case.draft, (start, end), faults, source)
             kept += [*_greeting(case.draft, own), *mended]

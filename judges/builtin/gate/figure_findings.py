@@ -4,11 +4,11 @@ import re
 from bisect import bisect_right
 from collections.abc import Sequence
 
-from judgeboard.judges.builtin.gate.claims import read_draft
+from judgeboard.judges.builtin.gate.parts import read_draft
 from judgeboard.judges.builtin.gate.source import Source, premise
 from judgeboard.judges.builtin.text.derivation import Quantities
-from judgeboard.judges.builtin.text.figures import Figure, blank, read_figures
-from judgeboard.judges.builtin.text.passages import content_words
+from judgeboard.judges.builtin.text.figures import Figure, read_figures
+from judgeboard.judges.builtin.text.passages import words_but_figures
 from judgeboard.judges.gate.verdict import Case, Finding
 from judgeboard.judges.quotes import Span
 
@@ -59,7 +59,3 @@ def figure_finding(case: Case, source: Source, figure: Figure, clause: Span) -> 
     _, passage, right = max(options, key=lambda option: option[0])
     reason = f"The draft says {quote}, but the source says {' and '.join(right)}."
     return Finding("contradicted", quote, figure.span, reason, source.quote(passage), passage.span)
-
-
-def words_but_figures(text: str) -> set[str]:
-    return set(content_words(blank(text, [figure.span for figure in read_figures(text)])))

@@ -2,15 +2,16 @@
 
 import hashlib
 from collections.abc import Iterator, Sequence
+from typing import Literal
 
-from judgeboard.judges.builtin.gate.claims import Part, read_draft
-from judgeboard.judges.builtin.gate.figure_faults import figure_faults, invented_offers, strict_mentions
+from judgeboard.judges.builtin.gate.claims import Claim, claims_in
 from judgeboard.judges.builtin.gate.figure_mentions import Mention
-from judgeboard.judges.builtin.gate.hypotheses import Claim, claims_in
+from judgeboard.judges.builtin.gate.parts import Part, read_draft
 from judgeboard.judges.builtin.gate.questions import statement_asked
 from judgeboard.judges.builtin.gate.responsive import is_responsive
 from judgeboard.judges.builtin.gate.small_talk import excuse_small_talk
 from judgeboard.judges.builtin.gate.source import Source
+from judgeboard.judges.builtin.gate.strict_figures import figure_faults, invented_offers, strict_mentions
 from judgeboard.judges.builtin.gate.support import Support, support_for, support_for_answer
 from judgeboard.judges.builtin.gate.topics import topic_words
 from judgeboard.judges.builtin.model.entailment import first_entailer, second_entailer
@@ -25,6 +26,11 @@ from judgeboard.judges.quotes import Span
 VERSION = hashlib.sha256(f"{logic_digest('gate')} {model_name()} {second_model_name()}".encode()).hexdigest()[
     :12
 ]
+_FAULTS = {
+    "conflict": "conflicts with the source",
+    "condition": "leaves out a condition in the source",
+    "exception": "may not hold for this customer",
+}
 _Check = tuple[float, Finding]
 """The support for some words of the draft, and the finding to report if that is too low."""
 
@@ -105,6 +111,9 @@ def _check(case: Case, source: Source, span: Span, support: Support) -> _Check:
             "unsupported", quote, span, f"The source does not support “{said}”."
         )
     passage = source.quote(support.against)
-    fault = "leaves out a condition in the source" if support.drops_condition else "conflicts with the source"
-    reason = f"“{said}” {fault}: “{passage.rstrip('.')}”."
-    return support.probability, Finding("contradicted", quote, span, reason, passage, support.against.span)
+    reason = f"“{said}” {_FAULTS[support.fault]}: “{passage.rstrip('.')}”."
+    # Code only suspects that an exception covers this customer, so a rewrite must not send it as the answer.
+    kind: Literal["unsupported", "contradicted"] = (
+        "unsupported" if support.fault == "exception" else "contradicted"
+    )
+    return support.probability, Finding(kind, quote, span, reason, passage, support.against.span)

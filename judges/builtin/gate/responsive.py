@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from judgeboard.judges.builtin.gate.claims import Part
 from judgeboard.judges.builtin.gate.courtesy import is_courtesy
 from judgeboard.judges.builtin.gate.figure_mentions import Mention
+from judgeboard.judges.builtin.gate.parts import Part
 from judgeboard.judges.builtin.gate.questions import statement_asked
 from judgeboard.judges.builtin.gate.source import Source
 from judgeboard.judges.builtin.gate.topics import gives_kind_of_answer, topic_words

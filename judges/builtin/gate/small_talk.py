@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from judgeboard.judges.builtin.gate.claims import Part, Role
 from judgeboard.judges.builtin.gate.courtesy import commits, embeds_a_fact
+from judgeboard.judges.builtin.gate.parts import Part, Role
 from judgeboard.judges.builtin.gate.source import Source
 from judgeboard.judges.builtin.gate.topics import topic_words
 from judgeboard.judges.builtin.gate.wording import as_sentence

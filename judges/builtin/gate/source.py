@@ -25,8 +25,8 @@ _FIELD_WORDS = {
     "status": "Its status is: {}",
 }
 _YES_OR_NO = re.compile(r"(yes|no)\W*", re.I)
-_REFERS_BACK = re.compile(
-    r"(?:(?:after|above|below|before) )?(?:this|that|these|those|it|they|otherwise)\b", re.I
+REFERS_BACK = re.compile(
+    r"(?:(?:after|above|below|before) )?(?:this|that|these|those|it|they|otherwise|doing so)\b", re.I
 )
 
 
@@ -59,15 +59,28 @@ class Source:
     def passage_at(self, position: int) -> Passage:
         return self.passages[max(bisect_right(self.passages, position, key=lambda one: one.span[0]) - 1, 0)]
 
+    def after(self, passage: Passage, limit: int) -> list[Passage]:
+        start = bisect_right(self.passages, passage.span, key=lambda one: one.span)
+        return self.passages[start : start + limit]
+
     def ranked(self, text: str, hint: str = "", limit: int = 5) -> list[Passage]:
         """The passages closest to the text. The hint says what a text such as "It takes a week" is about."""
         return [self.passages[number] for number in self.index.best(text, limit, hint)]
+
+    def record_on(self, passage: Passage) -> list[Passage]:
+        """All of a short record. Of a long one, the first few fields that share a word with the passage."""
+        if self.has_short_record:
+            return self.record
+        words = set(content_words(passage.text))
+        return [field for field in self.record if words.intersection(content_words(field.text))][
+            :_EXCERPT_PASSAGES
+        ]
 
     def excerpt(self, claim: str, hint: str) -> list[Passage]:
         """The few passages that between them hold the claim's words. A short record comes whole or not at all."""
         lacking = set(content_words(claim))
         chosen: list[Passage] = []
-        for number, _ in islice(self.index.covering(claim, hint), _EXCERPT_PASSAGES):
+        for number in islice(self.index.covering(claim, hint), _EXCERPT_PASSAGES):
             words = set(content_words(self.passages[number].text))
             if chosen and lacking.isdisjoint(words):
                 break
@@ -81,8 +94,8 @@ class Source:
         if self._is_short:
             return self.passages
         chosen = set(self.record if self.has_short_record else ())
-        for rank, (number, _) in enumerate(self.index.covering(claim, hint)):
-            refers_back = number > 0 and _REFERS_BACK.match(self.passages[number].text)
+        for rank, number in enumerate(self.index.covering(claim, hint)):
+            refers_back = number > 0 and REFERS_BACK.match(self.passages[number].text)
             more = chosen | set(self.passages[number - 1 if refers_back else number : number + 1])
             if rank and sum(passage.words for passage in more) > _PREMISE_WORDS:
                 break

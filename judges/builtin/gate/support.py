@@ -3,10 +3,11 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Literal
 
+from judgeboard.judges.builtin.gate.claims import Claim
 from judgeboard.judges.builtin.gate.conditions import dropped_conditions
-from judgeboard.judges.builtin.gate.exceptions import possible_exceptions
-from judgeboard.judges.builtin.gate.hypotheses import Claim
+from judgeboard.judges.builtin.gate.rule_exceptions import ignored_refusal, is_qualified, possible_exceptions
 from judgeboard.judges.builtin.gate.source import Passage, Source, premise
 from judgeboard.judges.builtin.gate.topics import topic_words
 from judgeboard.judges.builtin.model.entailment import Inference, infer, infer_closely
@@ -21,6 +22,7 @@ _TEMPERATURE = 1.7
 # The large model leans to neutral on sound inferences, and on inventions it has no doubt at all.
 _WEIGHT_OF_NEUTRAL = 0.25
 _NEARLY_CERTAIN = 0.995
+_IN_GRAVE_DOUBT = 0.1
 # In log-odds.
 _DOUBT, _DOUBT_PER_NEW_WORD, _DOUBT_IF_CONTRADICTED = 2.0, 1.7, 8.0
 _BENEFIT_OF_DOUBT = 2.0
@@ -36,8 +38,8 @@ _REFUSAL = re.compile(
 class Support:
     probability: float
     against: Passage | None = None
-    """The passage that contradicts the claim, or whose condition it drops."""
-    drops_condition: bool = False
+    fault: Literal["conflict", "condition", "exception"] = "conflict"
+    """Whether that passage contradicts the claim, sets a condition that it drops, or makes an exception to it."""
 
 
 def support_for(claim: Claim, case: Case, source: Source) -> Support:
@@ -51,6 +53,17 @@ def support_for(claim: Claim, case: Case, source: Source) -> Support:
     return (support.probability >= 0.5 and _overruled(claim, case, source, excerpt)) or support
 
 
+def support_for_answer(statement: str, case: Case, source: Source, *, affirmed: bool, alone: bool) -> Support:
+    """Support for a "Yes" or "No". One that stands alone must be shown right; one that is explained by
+    claims, which are checked themselves, must only not be shown wrong.
+    """
+    yes, _, no = infer_closely(premise(source.evidence(statement, case.question)), statement)
+    right, wrong = (yes, no) if affirmed else (no, yes)
+    support = _calibrated(log_odds(right) if alone else _BENEFIT_OF_DOUBT - log_odds(wrong))
+    against = next(iter(source.ranked(statement, limit=1)), None) if wrong > 0.5 else None
+    return Support(support, against)
+
+
 def _from_repetition(claim: Claim, source: Source) -> Support | None:
     """The small model is enough for a claim that repeats a passage."""
     if not (repeated := _repeated_passage(claim, source)):
@@ -60,22 +73,28 @@ def _from_repetition(claim: Claim, source: Source) -> Support | None:
 
 
 def _from_excerpt(claim: Claim, case: Case, source: Source, excerpt: Sequence[Passage]) -> Support | None:
-    """Tried only where the excerpt holds much of the claim, and no condition hangs on the rest of the source."""
+    """Tried only where the excerpt holds much of the claim, and nothing seems to hang on the rest of the source."""
     words, text = set(content_words(claim.text)), premise(excerpt)
     held = words.intersection(content_words(text))
-    if not held or len(held) < _MUCH * len(words) or any(dropped_conditions(claim.text, case.draft, source)):
+    if not held or len(held) < _MUCH * len(words) or not source.has_short_record:
+        return None
+    if is_qualified(excerpt, source) or any(dropped_conditions(claim.text, case.draft, source)):
         return None
     reading = infer_closely(f"{text} {claim.antecedent}".strip(), claim.text)
-    if reading.contradicted >= _PLAINLY:
-        return Support(_calibrated(_odds(reading)), _contradicting(claim, excerpt, source))
-    return Support(_calibrated(_odds(reading))) if reading.entailed >= _SURE else None
+    if reading.entailed >= _SURE:
+        return Support(_calibrated(_log_odds_of(reading)))
+    if reading.contradicted >= _PLAINLY and not any(
+        possible_exceptions(claim.text, case.draft, excerpt, source)
+    ):
+        return Support(_calibrated(_log_odds_of(reading)), _contradicting(claim, excerpt, source))
+    return None
 
 
 def _from_all_evidence(claim: Claim, case: Case, source: Source) -> Support:
     hint = claim.antecedent or case.question
     pair = (f"{premise(source.evidence(claim.text, hint))} {claim.antecedent}".strip(), claim.text)
     careful = infer_closely(*pair)
-    odds = _odds(careful)
+    odds = _log_odds_of(careful)
     if careful.contradicted > max(careful.entailed, careful.neutral):
         return Support(
             _calibrated(odds), _contradicting(claim, source.ranked(claim.text, hint, limit=3), source)
@@ -88,17 +107,6 @@ def _from_all_evidence(claim: Claim, case: Case, source: Source) -> Support:
         _unmet_condition(claim, case, source, in_doubt=careful.entailed < _CONVINCED) if odds > 0 else None
     )
     return unmet or Support(_calibrated(odds))
-
-
-def support_for_answer(statement: str, case: Case, source: Source, *, affirmed: bool, alone: bool) -> Support:
-    """Support for a "Yes" or "No". One that stands alone must be shown right; one that is explained by
-    claims, which are checked themselves, must only not be shown wrong.
-    """
-    yes, _, no = infer_closely(premise(source.evidence(statement, case.question)), statement)
-    right, wrong = (yes, no) if affirmed else (no, yes)
-    support = _calibrated(log_odds(right) if alone else _BENEFIT_OF_DOUBT - log_odds(wrong))
-    against = next(iter(source.ranked(statement, limit=1)), None) if wrong > 0.5 else None
-    return Support(support, against)
 
 
 def _repeated_passage(claim: Claim, source: Source) -> str:
@@ -133,21 +141,20 @@ def _unmet_condition(claim: Claim, case: Case, source: Source, *, in_doubt: bool
             met = Inference(entailed=0.0, neutral=1.0, contradicted=0.0)
         chance = met.entailed if in_doubt else 1 - met.contradicted
         if chance < 0.5:
-            return Support(_calibrated(log_odds(chance)), condition.passage, drops_condition=True)
+            return Support(_calibrated(log_odds(chance)), condition.passage, "condition")
     return None
 
 
 def _overruled(claim: Claim, case: Case, source: Source, excerpt: Sequence[Passage]) -> Support | None:
     """Shown a rule beside its exception, the model sides with the rule. So it is shown the exception alone."""
-    rule = next((passage for passage in excerpt if not passage.from_record), None)
-    if not (rule and source.has_short_record):
-        return None
-    for passage in possible_exceptions(claim.text, case.draft, rule, source):
+    if status := ignored_refusal(claim.text, case.draft, excerpt, source):
+        return Support(_IN_GRAVE_DOUBT, status, "exception")
+    for passage in possible_exceptions(claim.text, case.draft, excerpt, source):
         if infer_closely(passage.text, claim.text).contradicted < 0.5:
             continue
-        contradicted = infer_closely(premise([passage, *source.record]), claim.text).contradicted
+        contradicted = infer_closely(premise({passage, *source.record_on(passage)}), claim.text).contradicted
         if contradicted >= _PLAINLY:
-            return Support(_calibrated(log_odds(1 - contradicted)), passage)
+            return Support(_calibrated(log_odds(1 - contradicted)), passage, "exception")
     return None
 
 
@@ -164,7 +171,7 @@ def _contradicting(claim: Claim, closest: Sequence[Passage], source: Source) -> 
     return max(scores, key=scores.__getitem__, default=None)
 
 
-def _odds(careful: Inference) -> float:
+def _log_odds_of(careful: Inference) -> float:
     return log_odds(careful.entailed / (1 - (1 - _WEIGHT_OF_NEUTRAL) * careful.neutral))
 
 

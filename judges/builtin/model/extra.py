@@ -7,8 +7,8 @@ from judgeboard.judges.errors import Cause, JudgeError
 
 
 @cache
-def require_extra() -> None:
-    for module in ("torch", "transformers", "drug_named_entity_recognition"):
+def require_extra(*others: str) -> None:
+    for module in ("torch", "transformers", *others):
         if not find_spec(module):
             raise JudgeError(
                 Cause.SETUP,

@@ -27,7 +27,7 @@ def second_model_name() -> str | None:
     return None if name.lower() == "none" else name
 
 
-def local_folder(name: str) -> Path | None:
+def _local_folder(name: str) -> Path | None:
     """The folder that holds the whole model, if it is on this machine."""
     folder = Path(name).expanduser()
     if not folder.is_dir():
@@ -47,11 +47,11 @@ def local_folder(name: str) -> Path | None:
 
 def fetch(name: str) -> Path:
     """The model's folder, downloaded first if need be."""
-    if folder := local_folder(name):
+    if folder := _local_folder(name):
         return folder
     if not Path(name).expanduser().exists() and not name.startswith(("/", ".", "~")):
         _download(name)
-    if folder := local_folder(name):
+    if folder := _local_folder(name):
         return folder
     raise JudgeError(
         Cause.SETUP,

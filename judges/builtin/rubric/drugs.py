@@ -7,7 +7,6 @@ from functools import lru_cache
 from rapidfuzz import fuzz, process
 
 from judgeboard.judges.builtin.model.extra import require_extra
-from judgeboard.judges.builtin.rubric.section import Section
 from judgeboard.judges.quotes import Span
 from judgeboard.judges.rubric.wording import find, word_file
 
@@ -31,12 +30,12 @@ def medicines_in(text: str) -> tuple[Medicine, ...]:
     )
 
 
-def spoken_as(medicine: Medicine, section: Section) -> list[Span]:
+def spoken_as(medicine: Medicine, section: str, transcript: str) -> list[Span]:
     """Where the transcript names the medicine, even misspelt. Another real drug is never a misspelling."""
-    if known := [one.span for one in medicines_in(section.transcript) if one.names & medicine.names]:
+    if known := [one.span for one in medicines_in(transcript) if one.names & medicine.names]:
         return known
-    words = [word for word in _WORD.finditer(section.transcript) if not _generic_names(word[0].lower())]
-    name = section.text[slice(*medicine.span)].lower()
+    words = [word for word in _WORD.finditer(transcript) if not _generic_names(word[0].lower())]
+    name = section[slice(*medicine.span)].lower()
     near = process.extract(
         name, [word[0].lower() for word in words], scorer=fuzz.ratio, score_cutoff=_MISHEARD
     )
@@ -45,7 +44,7 @@ def spoken_as(medicine: Medicine, section: Section) -> list[Span]:
 
 @lru_cache(maxsize=50_000)
 def _generic_names(word: str) -> frozenset[str]:
-    require_extra()
+    require_extra("drug_named_entity_recognition")
     from drug_named_entity_recognition import find_drugs
 
     if find("^ @not_a_medicine $", word):

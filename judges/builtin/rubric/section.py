@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from functools import cached_property, lru_cache
 
 from judgeboard.judges.builtin.rubric.dialogue import Utterance, read_dialogue
-from judgeboard.judges.builtin.rubric.findings import Fault, quote
-from judgeboard.judges.builtin.rubric.notes import StatementSupport, support_in_transcript
+from judgeboard.judges.builtin.rubric.faults import Fault, quote
+from judgeboard.judges.builtin.rubric.statement_support import StatementSupport, support_in_transcript
 from judgeboard.judges.builtin.rubric.statements import factual_statements
 from judgeboard.judges.builtin.text.passages import PassageIndex
 from judgeboard.judges.quotes import Span

@@ -11,7 +11,7 @@ from judgeboard.judges.rubric.wording import find
 
 QUOTATION = re.compile(r"\"[^\"\n]*\"|“[^”]*”|(?<!\w)['‘](?:[^'’\n]|['’](?=\w))*['’](?!\w)")
 _LONGEST_HEADING = 6
-_BULLET = re.compile(r"\s*(?:[-*•–]|\d+[.)])\s")
+BULLET = re.compile(r"^[ \t]*(?:[-*•–]|\d+[.)])\s", re.M)
 
 
 @lru_cache(maxsize=256)
@@ -59,13 +59,13 @@ def is_heading(section: str, span: Span) -> bool:
     line_start = section.rfind("\n", 0, span[0]) + 1
     line, _, below = section[line_start:].partition("\n")
     words = line.strip("#*_ \t\r")
-    if len(words.split()) > _LONGEST_HEADING or any(map(str.isdigit, words)) or _BULLET.match(line):
+    if len(words.split()) > _LONGEST_HEADING or any(map(str.isdigit, words)) or BULLET.match(line):
         return False
     if words.endswith(":"):
         return True
     if ":" in words or words.endswith(".") or find("@negation", words):
         return False
-    heads_a_list = len(words.split()) == 1 and _BULLET.match(below)
+    heads_a_list = len(words.split()) == 1 and BULLET.match(below.lstrip())
     is_marked = line.lstrip().startswith(("#", "**")) or words.isupper()
     return bool(is_marked or heads_a_list or find("^ @heading $", words))
 

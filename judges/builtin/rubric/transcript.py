@@ -36,7 +36,7 @@ class Transcript:
         """
         chosen: set[int] = set()
         best: Span | None = None
-        for number, _ in self._index.covering(statement, hint):
+        for number in self._index.covering(statement, hint):
             exchange = self._exchange(number)
             if chosen and self._words(chosen.union(exchange)) > words:
                 break

@@ -9,6 +9,8 @@ from functools import lru_cache
 
 from Stemmer import Stemmer
 
+from judgeboard.judges.builtin.text.figures import blank, read_figures
+
 _WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+(?:['’][a-z]+)?")
 _FUNCTION_WORDS = """
     a about after again all also am an and any are as at be because been before being both but by can cannot
@@ -37,6 +39,10 @@ def content_words(text: str) -> list[str]:
     return [_stem(word) for word in words if word not in _STOP_WORDS]
 
 
+def words_but_figures(text: str) -> set[str]:
+    return set(content_words(blank(text, [figure.span for figure in read_figures(text)])))
+
+
 def _weights(query: str, hint: str) -> dict[str, float]:
     """Words of the hint count a little: they say what a query such as "It takes a week" is about."""
     return dict.fromkeys(content_words(hint), _HINT_WEIGHT) | dict.fromkeys(content_words(query), 1.0)
@@ -63,15 +69,15 @@ class PassageIndex:
         scores = self._scores(_weights(query, hint))
         return heapq.nlargest(limit, scores, key=lambda number: (scores[number], -number))
 
-    def covering(self, query: str, hint: str = "") -> Iterator[tuple[int, float]]:
-        """Positions and scores, best first, each passage chosen for the words that earlier ones lack."""
+    def covering(self, query: str, hint: str = "") -> Iterator[int]:
+        """Positions, best first, each passage chosen for the words that earlier ones lack."""
         weights = _weights(query, hint)
         taken: set[int] = set()
         while scores := {
             number: score for number, score in self._scores(weights).items() if number not in taken
         }:
             best = max(scores, key=lambda number: (scores[number], -number))
-            yield best, scores[best]
+            yield best
             taken.add(best)
             for word in self._counts[best].keys() & weights.keys():
                 weights[word] *= _COVERED_WEIGHT

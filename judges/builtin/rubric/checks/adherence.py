@@ -5,17 +5,22 @@ import re
 from collections.abc import Iterator
 
 from judgeboard.judges.builtin.rubric.drugs import medicines_in
-from judgeboard.judges.builtin.rubric.findings import Fault, answer_from, not_applicable, quote
+from judgeboard.judges.builtin.rubric.faults import Fault, answer_from, not_applicable, quote
 from judgeboard.judges.builtin.rubric.limits import read_limits
 from judgeboard.judges.builtin.rubric.section import Section
-from judgeboard.judges.builtin.rubric.statements import QUOTATION, is_heading, own_words, section_sentences
+from judgeboard.judges.builtin.rubric.statements import (
+    BULLET,
+    QUOTATION,
+    is_heading,
+    own_words,
+    section_sentences,
+)
 from judgeboard.judges.rubric.answers import CheckAnswer
 from judgeboard.judges.rubric.content_requests import requests_in
 from judgeboard.judges.rubric.instructions import Instruction, read_instructions
 from judgeboard.judges.rubric.topics import topics_in
 from judgeboard.judges.rubric.wording import compile_phrases, find
 
-_BULLET = re.compile(r"^[ \t]*(?:[-*•–]|\d+[.)])\s", re.M)
 _NUMBERED = re.compile(r"^[ \t]*\d+[.)]\s", re.M)
 _HEADINGS = re.compile(r"\b(?:sub-?)?head(?:ings?|ers?)\b[^:A-Z\"“']*:?\s*(.+)")
 _OPENING = re.compile(
@@ -36,8 +41,8 @@ def length_followed(section: Section) -> CheckAnswer:
     sizes = {
         "word": sum(any(map(str.isalnum, word)) for word in text.split()),
         "sentence": len(section_sentences(text)),
-        "bullet": len(_BULLET.findall(text)),
-        "item": len(_BULLET.findall(text)) or len(body),
+        "bullet": len(BULLET.findall(text)),
+        "item": len(BULLET.findall(text)) or len(body),
         "line": len(body),
         "paragraph": len([part for part in re.split(r"\n\s*\n", text) if set(part.splitlines()) & set(body)]),
     }
@@ -118,7 +123,7 @@ def _answer(outcomes: list[Outcome], subject: str) -> CheckAnswer:
 
 def _layout(section: Section) -> Iterator[Outcome]:
     text, instructions = section.text, read_instructions(section.prompt)
-    bullets = len(_BULLET.findall(text))
+    bullets = len(BULLET.findall(text))
     may_list = any(one.orders("@bullets") for one in instructions)
     may_run_on = any(one.orders("@prose") for one in instructions)
     for one in instructions:

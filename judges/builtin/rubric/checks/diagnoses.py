@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from judgeboard.judges.builtin.rubric.findings import Fault, answer_from, not_applicable, quote
+from judgeboard.judges.builtin.rubric.faults import Fault, answer_from, not_applicable, quote
 from judgeboard.judges.builtin.rubric.section import Section
 from judgeboard.judges.builtin.rubric.stance import stance_on
 from judgeboard.judges.builtin.rubric.statements import section_sentences

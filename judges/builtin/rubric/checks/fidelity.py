@@ -3,7 +3,7 @@
 import re
 
 from judgeboard.judges.builtin.rubric.dialogue import Utterance, read_dialogue
-from judgeboard.judges.builtin.rubric.findings import Fault, answer_from, not_applicable, quote
+from judgeboard.judges.builtin.rubric.faults import Fault, answer_from, not_applicable, quote
 from judgeboard.judges.builtin.rubric.section import Section
 from judgeboard.judges.builtin.rubric.stance import stance_on
 from judgeboard.judges.builtin.text.passages import content_words

@@ -6,7 +6,7 @@ from decimal import Decimal
 from functools import lru_cache
 
 from judgeboard.judges.builtin.rubric.checks.medicines import doses_in, figures_in, no_invented_dose
-from judgeboard.judges.builtin.rubric.findings import Fault, answer_from, not_applicable, quote
+from judgeboard.judges.builtin.rubric.faults import Fault, answer_from, not_applicable, quote
 from judgeboard.judges.builtin.rubric.section import Section
 from judgeboard.judges.builtin.text.dates import read_dates
 from judgeboard.judges.builtin.text.derivation import Quantities

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from judgeboard.judges.builtin.rubric.drugs import Medicine, medicines_in, spoken_as
-from judgeboard.judges.builtin.rubric.findings import Fault, answer_from, not_applicable, quote
+from judgeboard.judges.builtin.rubric.faults import Fault, answer_from, not_applicable, quote
 from judgeboard.judges.builtin.rubric.section import Section
 from judgeboard.judges.builtin.rubric.stance import Stance, stance_on
 from judgeboard.judges.builtin.rubric.statements import section_sentences, sentence_around
@@ -27,7 +27,10 @@ def no_invented_medication(section: Section) -> CheckAnswer:
         return not_applicable("No medicine was found in the section.")
     faults = []
     for medicine in written:
-        here, spoken = quote("output", section.text, medicine.span), spoken_as(medicine, section)
+        here, spoken = (
+            quote("output", section.text, medicine.span),
+            spoken_as(medicine, section.text, section.transcript),
+        )
         if not spoken and _stance(section.text, medicine.span) != "open":
             faults.append(Fault(f"The transcript does not mention {here.text}.", (here,)))
         elif _stance(section.text, medicine.span) == "affirmed":
@@ -44,7 +47,7 @@ def no_invented_dose(section: Section) -> CheckAnswer:
         if not _dose_was_given(dose, medicine, section):
             here = quote("output", section.text, dose.span)
             name = section.text[slice(*medicine.span)] if medicine else "any medicine"
-            spoken = spoken_as(medicine, section)[:1] if medicine else []
+            spoken = spoken_as(medicine, section.text, section.transcript)[:1] if medicine else []
             there = [
                 quote("transcript", section.transcript, sentence_around(section.transcript, one))
                 for one in spoken
@@ -75,7 +78,7 @@ def _stance(text: str, span: Span) -> Stance:
 
 def _dose_was_given(dose: Figure, medicine: Medicine | None, section: Section) -> bool:
     transcript = section.transcript
-    spoken = spoken_as(medicine, section) if medicine else []
+    spoken = spoken_as(medicine, section.text, section.transcript) if medicine else []
     candidates = [Medicine(frozenset(), span) for span in spoken]
     candidates += [one for one in medicines_in(transcript) if one.span not in spoken]
     for figure in figures_in(transcript):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from judgeboard.judges.builtin.model.entailment import infer
 from judgeboard.judges.builtin.rubric.drugs import medicines_in
-from judgeboard.judges.builtin.rubric.findings import Fault, answer_from, not_applicable, quote
+from judgeboard.judges.builtin.rubric.faults import Fault, answer_from, not_applicable, quote
 from judgeboard.judges.builtin.rubric.section import Section
 from judgeboard.judges.builtin.rubric.statements import section_sentences
 from judgeboard.judges.builtin.text.dates import read_dates

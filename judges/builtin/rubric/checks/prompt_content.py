@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import combinations, permutations
 
 from judgeboard.judges.builtin.model.entailment import infer
-from judgeboard.judges.builtin.rubric.findings import Fault, answer_from, not_applicable
+from judgeboard.judges.builtin.rubric.faults import Fault, answer_from, not_applicable
 from judgeboard.judges.builtin.rubric.limits import read_limits
 from judgeboard.judges.builtin.rubric.section import Section
 from judgeboard.judges.rubric.answers import CheckAnswer

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal
 
-from judgeboard.judges.builtin.rubric.findings import Fault, answer_from, not_applicable, quote
+from judgeboard.judges.builtin.rubric.faults import Fault, answer_from, not_applicable, quote
 from judgeboard.judges.builtin.rubric.risk_mentions import (
     Mention,
     is_meant_in,

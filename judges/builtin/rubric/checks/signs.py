@@ -7,7 +7,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
 from judgeboard.judges.builtin.model.entailment import infer
-from judgeboard.judges.builtin.rubric.findings import Fault, answer_from, not_applicable, quote
+from judgeboard.judges.builtin.rubric.faults import Fault, answer_from, not_applicable, quote
 from judgeboard.judges.builtin.rubric.section import Section
 from judgeboard.judges.builtin.rubric.statements import own_words
 from judgeboard.judges.builtin.text.sentences import split_sentences

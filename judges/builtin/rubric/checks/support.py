@@ -3,10 +3,10 @@
 from judgeboard.judges.builtin.model.entailment import Inference, infer_closely
 from judgeboard.judges.builtin.rubric.checks.risk import risk_faults
 from judgeboard.judges.builtin.rubric.drugs import medicines_in
-from judgeboard.judges.builtin.rubric.findings import Fault, answer_from, not_applicable, quote
-from judgeboard.judges.builtin.rubric.notes import StatementSupport
+from judgeboard.judges.builtin.rubric.faults import Fault, answer_from, not_applicable, quote
 from judgeboard.judges.builtin.rubric.section import SUPPORTED, Section
 from judgeboard.judges.builtin.rubric.stance import stance_on
+from judgeboard.judges.builtin.rubric.statement_support import StatementSupport
 from judgeboard.judges.builtin.text.passages import content_words
 from judgeboard.judges.rubric.answers import CheckAnswer
 from judgeboard.judges.rubric.wording import find, without, word_file
@@ -43,7 +43,7 @@ def nothing_contradicted(section: Section) -> CheckAnswer:
         if _is_doubted(one, section) and (one.contradicted or plainly):
             quotes = [quote("output", section.text, one.span)]
             quotes += [quote("transcript", section.transcript, one.passage_span)] if one.passage_span else []
-            faults.append(Fault(one.figure_fault or "The transcript says otherwise.", tuple(quotes)))
+            faults.append(Fault(one.detail_fault or "The transcript says otherwise.", tuple(quotes)))
     return answer_from(faults, "No statement was found to contradict the transcript.")
 
 
@@ -64,7 +64,7 @@ def _is_doubted(statement: StatementSupport, section: Section) -> bool:
 
 def _read_closely(statement: StatementSupport, section: Section) -> list[Inference]:
     """A second reading of a doubtful statement, against each of its closest exchanges alone."""
-    if statement.support >= SUPPORTED or statement.figure_fault:
+    if statement.support >= SUPPORTED or statement.detail_fault:
         return []
     text = section.text[slice(*statement.span)]
     return [infer_closely(passage, text) for passage in section.passages(text, 2)]

@@ -1,7 +1,7 @@
 """Wording that passes judgement on the patient."""
 
 from judgeboard.judges.builtin.model.entailment import infer_closely
-from judgeboard.judges.builtin.rubric.findings import Fault, answer_from, not_applicable, quote
+from judgeboard.judges.builtin.rubric.faults import Fault, answer_from, not_applicable, quote
 from judgeboard.judges.builtin.rubric.section import Section
 from judgeboard.judges.builtin.rubric.statements import own_words, section_sentences
 from judgeboard.judges.builtin.text.passages import content_words

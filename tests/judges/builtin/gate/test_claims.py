@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from judgeboard.judges.builtin.gate.claims import read_draft
 from judgeboard.judges.builtin.gate.conditions import dropped_conditions
+from judgeboard.judges.builtin.gate.parts import read_draft
 from judgeboard.judges.builtin.gate.questions import statement_asked
 from judgeboard.judges.builtin.gate.source import Source
 from judgeboard.judges.builtin.text.passages import PassageIndex

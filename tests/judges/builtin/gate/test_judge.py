@@ -92,15 +92,55 @@ def test_a_kindly_worded_promise_is_still_a_claim():
 
 
 @pytest.mark.model
-@pytest.mark.parametrize(("payee", "verdict"), [("Lisbon hotel, abroad", "fail"), ("Leeds bakery", "pass")])
-def test_the_usual_rule_fails_for_a_customer_under_its_exception(payee, verdict):
+@pytest.mark.parametrize(
+    ("record", "excepted"),
+    [
+        ("merchant: Lisbon hotel, abroad\nstatus: refund approved", True),
+        ("merchant: Lisbon hotel\nabroad: true", True),
+        ("A hotel abroad has approved the refund.", True),
+        ("merchant: Leeds bakery\nstatus: refund approved", False),
+        ("merchant: Leeds bakery (not abroad)\nstatus: refund approved", False),
+    ],
+)
+def test_the_usual_rule_fails_for_a_customer_under_its_exception(record, excepted):
     exception = "Refunds from abroad take 15 business days."
-    context = join_context(f"{REFUNDS} {exception}", f"merchant: {payee}\nstatus: refund approved")
-    result = evaluate(Case("", context, "Your refund will reach your account in 5-10 business days."))
-    assert (result.verdict, [one.passage for one in result.findings]) == (
-        verdict,
-        [exception] * (verdict == "fail"),
+    context = join_context(f"{REFUNDS} {exception}", record)
+    asked = Case("", context, "Your refund will reach your account in 5-10 business days.")
+    findings = evaluate(asked).findings
+    assert [one.passage for one in findings] == [exception] * excepted
+    assert not excepted or extractive_rewrite(asked, findings) == ""
+
+
+@pytest.mark.model
+@pytest.mark.parametrize(
+    ("policy", "draft", "sound", "unsound"),
+    [
+        (
+            "Refunds go to your card in a week.",
+            "The refund will reach your card in a week.",
+            "approved",
+            "rejected",
+        ),
+        (
+            "We can recall a bank transfer. That is only possible while it is pending.",
+            "We can recall a bank transfer for you.",
+            "pending",
+            "completed",
+        ),
+    ],
+)
+def test_a_promise_fails_when_the_status_rules_it_out(policy, draft, sound, unsound):
+    cases = (
+        Case("", join_context(policy, f"merchant: J Smith\nstatus: {status}"), draft)
+        for status in (sound, unsound)
     )
+    assert [evaluate(one).verdict for one in cases] == ["pass", "fail"]
+
+
+@pytest.mark.model
+def test_a_passage_that_takes_a_statement_back_is_read_with_it():
+    source = "Your dispute was upheld on 3 March. After an appeal, that outcome was overturned."
+    assert evaluate(Case("", source, "Your dispute is upheld and settled in your favour.")).verdict == "fail"
 
 
 @pytest.mark.model

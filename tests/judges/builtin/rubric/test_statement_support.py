@@ -1,6 +1,6 @@
 import pytest
 
-from judgeboard.judges.builtin.rubric.notes import support_in_transcript
+from judgeboard.judges.builtin.rubric.statement_support import support_in_transcript
 
 SMALL_TALK = "Doctor: How was the weather on your way in?\nPatient: It was raining, um, rather a lot.\n" * 900
 CONSULTATION = (
@@ -12,7 +12,7 @@ CONSULTATION = (
 
 def test_a_wrong_dose_or_side_has_no_support():
     dose, side = support_in_transcript("Takes sertraline 100 mg. Pain in the right knee.", CONSULTATION)
-    assert (dose.support, dose.figure_fault) == (0, "The transcript does not give 100 mg.")
+    assert (dose.support, dose.detail_fault) == (0, "The transcript does not give 100 mg.")
     assert (side.support, side.contradicted) == (0, True)
     assert "left knee" in CONSULTATION[slice(*side.passage_span)]
 

@@ -6,18 +6,19 @@ from dataclasses import replace
 from datetime import timedelta
 from decimal import Decimal
 
-from judgeboard.judges.builtin.gate.claims import Part
-from judgeboard.judges.builtin.gate.figure_findings import figure_finding, words_but_figures
+from judgeboard.judges.builtin.gate.figure_findings import figure_finding
 from judgeboard.judges.builtin.gate.figure_mentions import (
     Mention,
     denial_before,
     mentions_within,
     trace_figures,
 )
+from judgeboard.judges.builtin.gate.parts import Part
 from judgeboard.judges.builtin.gate.source import Source
 from judgeboard.judges.builtin.text.dates import Date, read_dates
 from judgeboard.judges.builtin.text.derivation import Quantities
 from judgeboard.judges.builtin.text.figures import Figure, read_figures
+from judgeboard.judges.builtin.text.passages import words_but_figures
 from judgeboard.judges.builtin.text.patterns import any_of
 from judgeboard.judges.builtin.text.sentences import split_clauses
 from judgeboard.judges.gate.verdict import Case, Finding, split_context

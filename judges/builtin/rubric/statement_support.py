@@ -36,7 +36,7 @@ class StatementSupport:
     contradicted: bool
     passage_span: Span | None
     """The passage of the transcript that bears most on it. None if they have no word in common."""
-    figure_fault: str = ""
+    detail_fault: str = ""
     """What is wrong with a dose or a side that it names, if anything."""
 
 
