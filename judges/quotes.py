@@ -8,11 +8,10 @@ Span = tuple[int, int]
 _PLAIN_PUNCTUATION = str.maketrans("‘’“”–—‑−‹⟦", "''\"\"----<[")
 
 
-def locate(quote: str, text: str, *, unfinished: bool = False) -> Span | None:
+def locate(quote: str, text: str) -> Span | None:
     """Where `quote` occurs in `text`, whatever its case, spacing and style of quotation mark or dash.
 
     A match never starts or ends inside a word or a number: "£4" is not found in "£49", nor "5 mg" in "2.5 mg".
-    Only an `unfinished` quote may end anywhere.
     """
     plain = text.translate(_PLAIN_PUNCTUATION)
     whole = quote.translate(_PLAIN_PUNCTUATION).strip()
@@ -22,7 +21,7 @@ def locate(quote: str, text: str, *, unfinished: bool = False) -> Span | None:
         pattern = r"\s+".join(map(re.escape, candidate.split()))
         if candidate[0].isalnum():
             pattern = (r"(?<!\d[.,])" if candidate[0].isdigit() else "") + r"(?<![^\W_])" + pattern
-        if candidate[-1].isalnum() and not unfinished:
+        if candidate[-1].isalnum():
             pattern += r"(?![^\W_])" + (r"(?![.,]\d)" if candidate[-1].isdigit() else "")
         if match := re.search(pattern, plain, re.IGNORECASE):
             return match.span()

@@ -1,28 +1,24 @@
 """A language model as the gate's judge. It gives the evidence; code derives the verdict."""
 
-from typing import Annotated, Literal, Self
+from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from judgeboard.judges.builtin.text.sentences import LONGEST_SENTENCE, split_sentences
 from judgeboard.judges.gate.verdict import DEFAULT_THRESHOLD, Case, Evaluation, Finding
 from judgeboard.judges.providers.model import Model
 from judgeboard.judges.providers.prompts import fence, instructions
 from judgeboard.judges.providers.replies import Shape
-from judgeboard.judges.quotes import Span, locate
+from judgeboard.judges.quotes import locate
 
 _MAX_TOKENS = 1024
 _MOST_SUPPORT_ON_A_FAIL = 0.4
-# Writing is the slow part of a call, so the grammar stops a long quote and code reads on from the text.
-_LONGEST_QUOTE = 40
-_Quote = Annotated[str, Field(json_schema_extra={"maxLength": _LONGEST_QUOTE})]
 
 
 class _Finding(Shape):
-    claim: _Quote
-    evidence: _Quote
+    claim: str
+    evidence: str
     kind: Literal["contradicted", "unsupported"]
-    reason: str = Field(json_schema_extra={"maxLength": 160})
+    reason: str
 
 
 class _Reply(Shape):
@@ -70,19 +66,11 @@ class LLMJudge:
 
 
 def _verified(finding: _Finding, case: Case) -> Finding:
-    quote, quote_span = _completed(finding.claim, case.draft)
-    passage, passage_span = _completed(finding.evidence, case.context)
-    reason = finding.reason.strip() or f"A claim is {finding.kind}."
-    return Finding(finding.kind, quote, quote_span, reason, passage, passage_span)
-
-
-def _completed(quote: str, text: str) -> tuple[str, Span | None]:
-    """The quote and its place. One that the grammar stopped runs on to the end of its sentence."""
-    if len(quote) != _LONGEST_QUOTE or not (span := locate(quote, text, unfinished=True)):
-        return quote.strip(), locate(quote, text)
-    start, end = span
-    if locate(quote, text[end:], unfinished=True):
-        return quote.strip(), None  # Two sentences open alike, and either may be meant.
-    onward = text[start : end + LONGEST_SENTENCE]
-    end = next((start + stop for _, stop in split_sentences(onward) if start + stop >= end), end)
-    return text[start:end], (start, end)
+    return Finding(
+        kind=finding.kind,
+        quote=finding.claim,
+        quote_span=locate(finding.claim, case.draft),
+        reason=finding.reason.strip() or f"A claim is {finding.kind}.",
+        passage=finding.evidence.strip(),
+        passage_span=locate(finding.evidence, case.context),
+    )

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from judgeboard.judges.quotes import Span
 
-LONGEST_SENTENCE = 600
+_LONGEST_SENTENCE = 600
 _LINE = re.compile(r"[^\n]+")
 _LIST_MARKER = re.compile(r"\s*(?:[-*•–>]+|#+|\(?\d{1,2}[.)]|\(?[a-z]\))\s+")
 _STOP = re.compile(r"(?<![.!?…])[.!?…]++[\"'”’)\]]*+(?=\s)")
@@ -68,9 +68,9 @@ def _bounded(text: str, start: int, end: int) -> Iterator[Span]:
     """The span without its margins, in pieces if it runs on with no punctuation."""
     while start < end:
         stop = end
-        if end - start > LONGEST_SENTENCE:
-            limit = start + LONGEST_SENTENCE
-            breaks = (text.rfind(mark, start + LONGEST_SENTENCE // 2, limit) + 1 for mark in (", ", " "))
+        if end - start > _LONGEST_SENTENCE:
+            limit = start + _LONGEST_SENTENCE
+            breaks = (text.rfind(mark, start + _LONGEST_SENTENCE // 2, limit) + 1 for mark in (", ", " "))
             stop = next(filter(None, breaks), limit)
         piece = text[start:stop]
         if any(map(str.isalnum, piece)):

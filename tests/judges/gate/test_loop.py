@@ -81,26 +81,6 @@ def test_an_invented_quote_is_unverified(server):
     assert (finding.verified, finding.quote_span, finding.passage_span) == (False, None, None)
 
 
-def test_a_quote_that_the_grammar_stopped_runs_to_the_end_of_its_sentence(server):
-    claim, passage = (
-        "Your refund is certain to be with you immediately.",
-        "Approved refunds reach your card in 5-10 days.",
-    )
-    server.script(fail(claim[:40], passage[:40]))
-    result = run_evaluator_loop("", f"{passage} No fee.", draft=f"Hi. {claim} Bye.", judge="ollama:m")
-    [finding] = result.evaluation.findings
-    assert (finding.quote, finding.passage, finding.verified) == (claim, passage, True)
-    assert server.calls[0].fields["findings"]["items"]["properties"]["claim"]["maxLength"] == 40
-
-
-def test_a_stopped_quote_that_fits_two_sentences_is_not_pinned_on_either(server):
-    opening = "Refunds for card payments made with merchants"
-    server.script(fail("instant", opening[:40]))
-    policy = f"{opening} at home take a week. {opening} abroad take a month."
-    [finding] = run_evaluator_loop("", policy, draft=BAD, judge="ollama:m").evaluation.findings
-    assert (finding.passage_span, finding.verified) == (None, False)
-
-
 def test_a_wrong_figure_cannot_pass_whatever_the_judge_says(server):
     evaluation = gate(draft="The fee is £7.").evaluation
     assert (evaluation.verdict, evaluation.findings[0].quote) == ("fail", "£7")
