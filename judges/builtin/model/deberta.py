@@ -54,21 +54,18 @@ class _Weights:
             tensor: Tensor = file.get_tensor(name)
         return tensor.to(self._device)
 
-    def _pair(self, *names: str) -> tuple[Tensor, Tensor]:
-        weight, bias = (
-            torch.cat([self.stored(f"{name}.{part}") for name in names]) for part in ("weight", "bias")
-        )
-        return weight.float(), bias.float()
+    def _pair(self, *names: str) -> list[Tensor]:
+        return [torch.cat([self.stored(f"{name}.{part}") for name in names]) for part in ("weight", "bias")]
 
     def exact_linear(self, *names: str) -> _Step:
-        weight, bias = self._pair(*names)
+        weight, bias = map(Tensor.float, self._pair(*names))
         return partial(linear, weight=weight, bias=bias)
 
     def linear(self, *names: str) -> _Step:
         return int8.Int8Linear(*self._pair(*names)) if self._quantise else self.exact_linear(*names)
 
     def norm(self, name: str) -> _Step:
-        weight, bias = self._pair(f"{name}.LayerNorm")
+        weight, bias = map(Tensor.float, self._pair(f"{name}.LayerNorm"))
         return partial(layer_norm, normalized_shape=weight.shape, weight=weight, bias=bias, eps=self._epsilon)
 
 

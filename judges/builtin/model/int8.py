@@ -1,6 +1,7 @@
 """A linear layer in 8-bit integers, for x86 processors."""
 
 import platform
+import warnings
 from functools import cache
 
 import torch
@@ -10,11 +11,18 @@ _BLOCK = 64
 # Without VNNI, products are summed in pairs in 16 bits, which full 8-bit weights would overflow.
 _WEIGHT_LEVELS = 63
 _INPUT_LEVELS, _INPUT_ZERO = 127, 128
+# FBGEMM packs the weights once. On AVX2, oneDNN packs them at every call, which doubles a short input's time.
+# torch has deprecated this route: where it is gone, `can_run` says no and the model runs at full precision.
+_PRODUCT = "linear_with_input_q_dq_qweight_dq_output_fp32"
+warnings.filterwarnings("ignore", "torch.quantize_per_tensor.*deprecated")
 
 
 def can_run(width: int) -> bool:
     is_x86 = platform.machine().lower() in {"x86_64", "amd64"}
-    return is_x86 and width % _BLOCK == 0 and hasattr(torch.ops.onednn, "qlinear_pointwise")
+    has_kernel = hasattr(torch.ops.quantized, _PRODUCT) and hasattr(
+        torch, "_make_per_channel_quantized_tensor"
+    )
+    return is_x86 and has_kernel and torch.backends.quantized.engine == "x86" and width % _BLOCK == 0
 
 
 @cache
@@ -35,20 +43,19 @@ class Int8Linear:
     """
 
     def __init__(self, weight: Tensor, bias: Tensor) -> None:
-        weight = _rotated(weight)
-        self._bias = bias
-        self._scales = weight.abs().amax(1).clamp(min=1e-12) / _WEIGHT_LEVELS
-        self._zeros = torch.zeros(len(weight), dtype=torch.long)
-        levels = weight.div_(self._scales[:, None]).round_().to(torch.int8)
-        self._packed = torch.ops.onednn.qlinear_prepack(levels, None)
+        self._bias = bias.float()
+        scales, levels = torch.empty(len(weight)), torch.empty(weight.shape, dtype=torch.int8)
+        # A few rows at a time: large temporaries would leave a gigabyte of holes in the heap.
+        for rows, scale, level in zip(*(one.split(_BLOCK) for one in (weight, scales, levels)), strict=True):
+            rotated = _rotated(rows.float())
+            scale.copy_(rotated.abs().amax(1).clamp_(min=1e-12) / _WEIGHT_LEVELS)
+            level.copy_(rotated.div_(scale[:, None]).round_())
+        zeros = torch.zeros(len(weight), dtype=torch.long)
+        quantised = torch._make_per_channel_quantized_tensor(levels, scales.double(), zeros, 0)
+        self._packed = torch.ops.quantized.linear_prepack(quantised, None)
 
     def __call__(self, rows: Tensor) -> Tensor:
         rows = _rotated(rows)
         scales = rows.abs().amax(1, keepdim=True).clamp_(min=1e-12) / _INPUT_LEVELS
-        levels = rows.div_(scales).add_(_INPUT_ZERO + 0.5).to(torch.uint8)
-        product = torch.ops.onednn.qlinear_pointwise(
-            *(levels, 1.0, _INPUT_ZERO),
-            *(self._packed, self._scales, self._zeros, None),
-            *(1.0, 0, torch.float32, "none", [], ""),
-        )
+        product = getattr(torch.ops.quantized, _PRODUCT)(rows.div_(scales), 1.0, _INPUT_ZERO, self._packed)
         return torch.addcmul(self._bias, product, scales, out=product)
