@@ -46,7 +46,8 @@ class Int8Linear:
         self._bias = bias.float()
         scales, levels = torch.empty(len(weight)), torch.empty(weight.shape, dtype=torch.int8)
         # A few rows at a time: large temporaries would leave a gigabyte of holes in the heap.
-        for rows, scale, level in zip(*(one.split(_BLOCK) for one in (weight, scales, levels)), strict=True):
+        pieces = (torch.split(whole, _BLOCK) for whole in (weight, scales, levels))
+        for rows, scale, level in zip(*pieces, strict=True):
             rotated = _rotated(rows.float())
             scale.copy_(rotated.abs().amax(1).clamp_(min=1e-12) / _WEIGHT_LEVELS)
             level.copy_(rotated.div_(scale[:, None]).round_())
