@@ -19,7 +19,7 @@ from judgeboard.storage.capture import make_private_folder, write_private_file
 from judgeboard.storage.clinical.cells import cell_rows
 from judgeboard.storage.clinical.inputs import Capture, Prompt, prompt_key, read_staging
 from judgeboard.storage.clinical.items import flag_unstable, has_results, known_captures, unfinished_runs
-from judgeboard.storage.clinical.runs import capture_digest, has_captures, list_runs, store_run
+from judgeboard.storage.clinical.runs import capture_digest, list_runs, load_captures, store_run
 from judgeboard.storage.clinical.score import Why
 from judgeboard.storage.clinical.scorings import Scoring, latest_scoring, list_scorings, open_scoring
 from judgeboard.storage.database import Database
@@ -67,7 +67,7 @@ def gather(database: Database, staging: Path, inventory: Sequence[Prompt], run_n
             elif capture.run_id in unfinished or (was_skipped and prompt_key(capture.prompt_name) in offered):
                 arrivals.by_run.setdefault(capture.run_id, [])
     for run in list_runs(database, sample=False) if run_name is None else ():
-        if run.name in unfinished and not has_captures(database, run.id):
+        if run.name in unfinished and not load_captures(database, run.id):
             arrivals.by_run.setdefault(run.name, [])
         if run.import_digest and arrivals.by_run.pop(run.name, None):
             arrivals.faults.append(f'Outputs of run "{run.name}", since an imported run has that id.')

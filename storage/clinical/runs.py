@@ -68,11 +68,6 @@ def find_run(database: Database, name: str) -> Run:
     return found[0]
 
 
-def has_captures(database: Database, run_id: int) -> bool:
-    with database.read() as connection:
-        return connection.scalar(select(captures.c.id).filter_by(run_id=run_id).limit(1)) is not None
-
-
 def capture_digest(database: Database, capture: Capture) -> str:
     return database.digest(*vars(capture).values())
 

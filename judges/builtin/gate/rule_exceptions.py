@@ -12,7 +12,7 @@ _QUALIFIES = any_of(
     r"^(?:however|but)\b|\b(?:except\w*|exempt\w*|exclu\w+|instead)\b|(?:n't| not|no longer) apply\b",
     r"\b(?:reversed|overturned|withdrawn|revoked|superseded)\b",
 )
-_DENIED = any_of(r"\b(?:not?|non|never|without|formerly)[ -](?:(?:an?|the|on|in|from|due on an?) )?[\w -]+")
+_DENIED = any_of(r"\b(?:not?|non|never|without|formerly)[ -][\w -]+")
 _FLAG = re.compile(r"\W*(?:true|yes)\W*", re.I)
 _STATUS = any_of(r"\W*status\b")
 _REFUSED = any_of(
