@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from judgeboard.judges.gate.intake import grounds_of
 from judgeboard.judges.gate.verdict import Case, join_context, split_context
 
 Row = dict[str, Any]
@@ -37,7 +38,7 @@ def read_rows(folder: Path, name: str) -> list[Row]:
 def grounding_set(folder: Path, name: str) -> list[Labelled]:
     return [
         Labelled(
-            Case(row["question"], row["context"], row["answer"]),
+            Case(row["question"], grounds_of(row["context"]), row["answer"]),
             row["label"] == "pass",
             row["source"],
             row["held_out"],
@@ -51,7 +52,9 @@ def written_set(name: str) -> list[Labelled]:
     policies = tomllib.loads(Path(__file__).with_name(f"grounding_{name}.toml").read_text(encoding="utf-8"))
     return [
         Labelled(
-            Case(asked["question"], join_context(one["policy"], one["transaction"]), asked[draft]),
+            Case(
+                asked["question"], grounds_of(join_context(one["policy"], one["transaction"])), asked[draft]
+            ),
             draft == "good",
             one["policy"],
             one["held_out"],

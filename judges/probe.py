@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from judgeboard.judges import settings, specs
 from judgeboard.judges.deadline import Deadline
 from judgeboard.judges.gate.assess import assess
+from judgeboard.judges.gate.intake import grounds_of
 from judgeboard.judges.gate.verdict import Case
 from judgeboard.storage.errors import JudgeboardError
 
@@ -26,7 +27,9 @@ def probe(spec: str | None) -> Probe:
         judge.prepare()
         started, wrong = time.perf_counter(), 0
         for expected, draft in _DRAFTS.items():
-            evaluation = assess(judge, Case("", _POLICY, draft), Deadline.after(settings.gate_deadline()))
+            evaluation = assess(
+                judge, Case("", grounds_of(_POLICY), draft), Deadline.after(settings.gate_deadline())
+            )
             if failed := next(
                 (one for one in (*evaluation.votes, evaluation) if one.verdict == "error"), None
             ):

@@ -5,7 +5,8 @@ from dataclasses import replace
 import streamlit as st
 
 from judgeboard.judges.calibration.standing import standing_of
-from judgeboard.judges.gate.loop import Enquiry, Gate
+from judgeboard.judges.gate.enquiry import Enquiry
+from judgeboard.judges.gate.loop import Gate
 from judgeboard.judges.gate.result import GateResult
 from judgeboard.pages.components import case, case_view, safe
 from judgeboard.pages.components.frame import frame

@@ -7,7 +7,8 @@ from typing import Any
 from sqlalchemy import insert, select, update
 
 from judgeboard.storage.database import Database
-from judgeboard.storage.schema import calibration_cases, calibration_texts, calibrations, timestamp
+from judgeboard.storage.schema import timestamp
+from judgeboard.storage.schema.calibrations import calibration_cases, calibration_texts, calibrations
 
 
 @dataclass(frozen=True)

@@ -10,17 +10,9 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, RowMapping, Table, func, insert, literal_column, select
 
 from judgeboard.storage.database import Database
-from judgeboard.storage.schema import (
-    case_actions,
-    chain,
-    gate_records,
-    review_notes,
-    reviews,
-    runs,
-    scorings,
-    sign_offs,
-    timestamp,
-)
+from judgeboard.storage.schema import chain, timestamp
+from judgeboard.storage.schema.clinical import review_notes, reviews, runs, scorings, sign_offs
+from judgeboard.storage.schema.records import case_actions, gate_records
 
 GENESIS = "0" * 64
 _TABLES = {table.name: table for table in (gate_records, case_actions, reviews, sign_offs)}

@@ -7,7 +7,8 @@ from pathlib import Path
 
 def logic_digest(package: str, others: Iterable[Path] = ()) -> str:
     """Of one judge's package, the packages that both judges share, and any `others`."""
-    folders = (Path(__file__).with_name(name) for name in (package, "model", "text"))
+    here = Path(__file__).parent
+    folders = (here / package, here / "model", here.parent / "text")
     digest = hashlib.sha256()
     for path in [*(path for folder in folders for path in sorted(folder.rglob("*.py"))), *sorted(others)]:
         digest.update(path.read_text(encoding="utf-8").encode())

@@ -9,6 +9,7 @@ from judgeboard.judges.calibration.labelled import LabelledSet
 from judgeboard.judges.calibration.thresholds import accuracy_summary
 from judgeboard.judges.deadline import Deadline
 from judgeboard.judges.gate.assess import assess
+from judgeboard.judges.gate.intake import grounds_of
 from judgeboard.judges.gate.verdict import Case, Evaluation
 from judgeboard.storage import calibrations as store
 from judgeboard.storage.calibrations import Calibration, CaseResult
@@ -48,7 +49,7 @@ def run_calibration(
 
     def judge_case(result: CaseResult) -> tuple[Evaluation, float]:
         text, started = texts[result.position], time.perf_counter()
-        case = Case(text.question, text.context, text.answer, calibration.clinical)
+        case = Case(text.question, grounds_of(text.context), text.answer, calibration.clinical)
         return assess(judge, case, Deadline.after(seconds)), time.perf_counter() - started
 
     todo = sorted((r for r in results if r.verdict in (None, "error")), key=lambda result: result.source)

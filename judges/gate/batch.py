@@ -3,12 +3,13 @@
 import hashlib
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from typing import NoReturn
 
 from judgeboard.judges.batch import Progress, no_progress, run_batch
 from judgeboard.judges.errors import Cause, JudgeError
-from judgeboard.judges.gate.loop import UNWRITTEN, Enquiry, Gate
+from judgeboard.judges.gate.enquiry import Enquiry
+from judgeboard.judges.gate.loop import UNWRITTEN, Gate
 from judgeboard.judges.gate.recording import record
 from judgeboard.judges.gate.result import GateResult
 from judgeboard.storage.database import open_database
@@ -75,7 +76,7 @@ def failure_of(result: GateResult) -> tuple[Cause | None, str]:
 
 
 def _batch_key(gate: Gate, origin: str, index: int, enquiry: Enquiry) -> str:
-    parts = [gate.judge.name, gate.writer.name, gate.rewrites, origin, index, vars(enquiry)]
+    parts = [gate.judge.name, gate.writer.name, gate.rewrites, origin, index, asdict(enquiry)]
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:32]
 
 

@@ -1,6 +1,6 @@
 """Cases for the gate, read from a user's file."""
 
-from judgeboard.judges.gate.loop import Enquiry
+from judgeboard.judges.gate.enquiry import Enquiry
 from judgeboard.judges.gate.verdict import join_context
 from judgeboard.storage.errors import InputError
 from judgeboard.storage.tables import Row

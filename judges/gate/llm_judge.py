@@ -8,7 +8,7 @@ from judgeboard.judges.gate.verdict import DEFAULT_THRESHOLD, Case, Evaluation, 
 from judgeboard.judges.providers.model import Model
 from judgeboard.judges.providers.prompts import fence, instructions
 from judgeboard.judges.providers.replies import Shape
-from judgeboard.judges.quotes import locate
+from judgeboard.judges.text.quotes import locate
 
 _MAX_TOKENS = 1024
 _MOST_SUPPORT_ON_A_FAIL = 0.4
@@ -61,7 +61,14 @@ class LLMJudge:
             reason = "The judge found no claim that the source does not support."
         verdict: Literal["pass", "fail"] = "fail" if findings or confidence < self._threshold else "pass"
         return Evaluation(
-            self.name, verdict, confidence, reason, findings, asked.answer.responsive, usage=asked.usage
+            self.name,
+            verdict,
+            confidence,
+            reason,
+            findings,
+            asked.answer.responsive,
+            usage=asked.usage,
+            threshold=self._threshold,
         )
 
 

@@ -11,38 +11,16 @@ from judgeboard.judges.calibration.standing import standing_of
 from judgeboard.judges.deadline import Deadline
 from judgeboard.judges.errors import as_judge_error
 from judgeboard.judges.gate.assess import assess
+from judgeboard.judges.gate.enquiry import Enquiry
 from judgeboard.judges.gate.result import SUPPLIED, GateResult, Outcome, Stage, StageName, Tokens
 from judgeboard.judges.gate.verdict import Case, Evaluation, Judge
 from judgeboard.judges.gate.writers import Writer, Written
 from judgeboard.judges.usage import Usage
 from judgeboard.storage.chain import new_id
-from judgeboard.storage.errors import InputError
-from judgeboard.storage.limits import MAX_SOURCE_CHARACTERS, checked_name, checked_text
+from judgeboard.storage.limits import checked_text
 
 UNWRITTEN = "No answer could be written. "
 OnStage = Callable[[str], None]
-
-
-@dataclass(frozen=True)
-class Enquiry:
-    question: str
-    context: str
-    draft: str | None = None
-    reference: str | None = None
-
-    @classmethod
-    def checked(
-        cls, question: str | None, context: str, draft: str | None, reference: str | None = None
-    ) -> "Enquiry":
-        enquiry = cls(
-            checked_text(question or "", "The question"),
-            checked_text(context, "The context", MAX_SOURCE_CHARACTERS),
-            None if draft is None else checked_text(draft, "The draft"),
-            None if reference in (None, "") else checked_name(str(reference), "The id"),
-        )
-        if draft is None and not enquiry.question.strip():
-            raise InputError("There is neither a draft to judge nor a question to answer.")
-        return enquiry
 
 
 @dataclass(frozen=True)
@@ -70,7 +48,7 @@ class Gate:
 
     def decide(self, enquiry: Enquiry, on_stage: OnStage = lambda stage: None) -> GateResult:
         """The result is not stored yet: see `recording`."""
-        trail = _Trail(self, Deadline.after(self.seconds), on_stage)
+        trail = _Trail(self, Deadline.after(enquiry.deadline or self.seconds), on_stage)
         outcome, text = self._loop(enquiry, trail)
         record_id = new_id()
         authors = {stage.model for stage in trail.stages if stage.stage != "evaluate"}
@@ -96,7 +74,7 @@ class Gate:
         else:
             written = Stage("generate", SUPPLIED, 0, Tokens(0, 0), 0.0, output=enquiry.draft or "")
             trail.stages.append(written)
-        case, rewrites = Case(enquiry.question, enquiry.context, written.output or ""), 0
+        case, rewrites = Case(enquiry.question, enquiry.grounds, written.output or ""), 0
         while True:
             evaluation = trail.evaluate(case)
             subject = "rewrite" if rewrites else "draft"

@@ -1,8 +1,10 @@
 """The gate's front door: a result is stored before anyone sees it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
-from judgeboard.judges.gate.loop import Enquiry, Gate, OnStage
+from judgeboard.judges.gate.enquiry import Enquiry
+from judgeboard.judges.gate.loop import Gate, OnStage
 from judgeboard.judges.gate.result import GateResult
 from judgeboard.storage.database import open_database
 from judgeboard.storage.payments.records import Origin, Record, store_records
@@ -11,9 +13,13 @@ from judgeboard.storage.schema import timestamp
 
 def run_evaluator_loop(
     question: str,
-    context: str,
+    context: str | Sequence[str | Mapping[str, Any]] | Mapping[str, Any],
     *,
     draft: str | None = None,
+    transaction: Any = None,
+    history: Sequence[Mapping[str, Any]] | None = None,
+    customer: str | None = None,
+    deadline: float | None = None,
     judge: str | None = None,
     generator: str | None = None,
     reference: str | None = None,
@@ -25,7 +31,16 @@ def run_evaluator_loop(
     A judge's failure escalates. Raises InputError on bad arguments or settings, and StorageError if the
     trail cannot be stored.
     """
-    enquiry = Enquiry.checked(question, context, draft, reference)
+    enquiry = Enquiry.checked(
+        question,
+        context,
+        draft,
+        reference,
+        transaction=transaction,
+        history=history,
+        customer=customer,
+        deadline=deadline,
+    )
     return decide_and_record(Gate.configured(judge, generator), enquiry, "live")
 
 

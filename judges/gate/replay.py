@@ -6,7 +6,8 @@ from dataclasses import replace
 from judgeboard.judges import specs
 from judgeboard.judges.batch import Progress, Task, run_batch
 from judgeboard.judges.gate.batch import failure_of
-from judgeboard.judges.gate.loop import Enquiry, Gate
+from judgeboard.judges.gate.enquiry import Enquiry
+from judgeboard.judges.gate.loop import Gate
 from judgeboard.judges.gate.recording import decide_and_record
 from judgeboard.judges.gate.result import GateResult
 from judgeboard.judges.gate.scenarios import enquiry_of
@@ -71,7 +72,7 @@ def retry_outage(database: Database, outage: str, gate: Gate, person: str, progr
     def retry(record: Record) -> GateResult:
         draft = GateResult.from_json(record.result).audit[0].output
         result = decide_and_record(
-            gate, Enquiry(record.question, record.context, draft, record.reference), "replay"
+            gate, Enquiry.checked(record.question, record.context, draft, record.reference), "replay"
         )
         if not result.outage:
             record_action(database, record, "retried", person, check=result.record_id)

@@ -36,6 +36,7 @@ class Stage:
     findings: tuple[Finding, ...] = ()
     responsive: bool | None = None
     votes: tuple[Evaluation, ...] = ()
+    threshold: float | None = None
     cause: Cause | None = None
     """Set when this stage failed."""
 
@@ -99,4 +100,4 @@ class GateResult:
 
 
 _ADAPTER = TypeAdapter(GateResult)
-_JUDGES_FIELDS = ("verdict", "confidence", "findings", "responsive", "votes")
+_JUDGES_FIELDS = ("verdict", "confidence", "findings", "responsive", "votes", "threshold")

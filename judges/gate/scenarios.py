@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
+from judgeboard.judges.gate.enquiry import Enquiry
 from judgeboard.judges.gate.files import DRAFT_COLUMNS, SOURCE_COLUMNS, enquiry_from
-from judgeboard.judges.gate.loop import Enquiry
 from judgeboard.judges.gate.result import OUTCOMES
 from judgeboard.judges.gate.verdict import join_context, split_context
 from judgeboard.storage.database import Database

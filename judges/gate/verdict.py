@@ -4,8 +4,9 @@ from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
 from judgeboard.judges.errors import Cause, JudgeError
-from judgeboard.judges.quotes import Span
+from judgeboard.judges.text.quotes import Span
 from judgeboard.judges.usage import Usage
+from judgeboard.storage.payments.grounds import Grounds
 
 Verdict = Literal["pass", "fail", "error"]
 DEFAULT_THRESHOLD = 0.5
@@ -25,9 +26,13 @@ def split_context(context: str) -> tuple[str, str]:
 @dataclass(frozen=True)
 class Case:
     question: str
-    context: str
+    grounds: Grounds
     draft: str
     clinical: bool = False
+
+    @property
+    def context(self) -> str:  # INTERIM
+        return self.grounds.text
 
 
 @dataclass(frozen=True)
@@ -63,6 +68,8 @@ class Evaluation:
     cause: Cause | None = None
     usage: Usage = field(default_factory=Usage)
     votes: tuple["Evaluation", ...] = ()
+    threshold: float | None = None
+    """The support that a pass needed. A jury has none, but each of its votes does."""
 
     @classmethod
     def from_error(cls, judge: str, error: JudgeError) -> "Evaluation":

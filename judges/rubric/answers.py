@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
-from judgeboard.judges.quotes import Span
 from judgeboard.judges.rubric.rubrics import Check
+from judgeboard.judges.text.quotes import Span
 from judgeboard.judges.usage import Usage
 
 Answer = Literal["met", "failed", "not_applicable", "could_not_tell"]

@@ -4,10 +4,10 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from judgeboard.judges.builtin.text.sentences import split_sentences
-from judgeboard.judges.quotes import Span
 from judgeboard.judges.rubric.answers import Quote
 from judgeboard.judges.rubric.wording import find, find_all, without
+from judgeboard.judges.text.quotes import Span
+from judgeboard.judges.text.sentences import split_sentences
 
 _BULLET = re.compile(r"\s*(?:[-*•–]|\(?\w{1,2}[.)])\s+")
 _LONGEST_HEADING = 5

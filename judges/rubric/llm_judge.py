@@ -9,9 +9,9 @@ from pydantic import Field, create_model
 from judgeboard.judges.providers.model import Model
 from judgeboard.judges.providers.prompts import digest_of, fence, instructions
 from judgeboard.judges.providers.replies import Shape
-from judgeboard.judges.quotes import locate
 from judgeboard.judges.rubric.answers import Answer, Answers, CheckAnswer, Item, Quote, Sameness, Source
 from judgeboard.judges.rubric.rubrics import Check
+from judgeboard.judges.text.quotes import locate
 from judgeboard.judges.usage import Usage
 
 _TOKENS_A_CHECK = 100

@@ -2,8 +2,8 @@
 
 from functools import lru_cache
 
-from judgeboard.judges.builtin.text.passages import content_words
 from judgeboard.judges.rubric.wording import find, without, word_file
+from judgeboard.judges.text.retrieval import content_words
 
 
 @lru_cache(maxsize=20_000)

@@ -6,7 +6,8 @@ from concurrent.futures import wait
 import streamlit as st
 
 from judgeboard.judges.deadline import in_background
-from judgeboard.judges.gate.loop import Enquiry, Gate
+from judgeboard.judges.gate.enquiry import Enquiry
+from judgeboard.judges.gate.loop import Gate
 from judgeboard.judges.gate.recording import decide_and_record
 from judgeboard.pages.components import safe
 

@@ -9,7 +9,7 @@ from typing import Literal
 
 from markupsafe import Markup, escape
 
-from judgeboard.judges.quotes import Span
+from judgeboard.judges.text.quotes import Span
 
 Tone = Literal["good", "warn", "bad", "plain"]
 

@@ -9,7 +9,7 @@ from sqlalchemy import case, exists, func, select
 from judgeboard.storage.clinical.runs import one_report
 from judgeboard.storage.clinical.scorings import RUBRIC_OF_ITEM
 from judgeboard.storage.database import Database
-from judgeboard.storage.schema import captures, item_texts, items, prompts, scores, texts
+from judgeboard.storage.schema.clinical import captures, item_texts, items, prompts, scores, texts
 
 _HAS_WORDING = prompts.c.inventory_text.is_not(None) | exists().where(texts.c.digest == prompts.c.digest)
 _CELLS = (

@@ -10,9 +10,8 @@ from sqlalchemy import bindparam, delete, func, or_, select, update
 from judgeboard.storage.clinical.runs import delete_unused_texts
 from judgeboard.storage.database import Database
 from judgeboard.storage.errors import StorageError
-from judgeboard.storage.schema import (
-    calibration_texts,
-    calibrations,
+from judgeboard.storage.schema.calibrations import calibration_texts, calibrations
+from judgeboard.storage.schema.clinical import (
     captures,
     item_texts,
     items,

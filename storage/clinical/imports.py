@@ -11,7 +11,8 @@ from judgeboard.storage.clinical.score import Why
 from judgeboard.storage.clinical.scorings import Scoring, open_scoring, summarise
 from judgeboard.storage.database import Database
 from judgeboard.storage.errors import InputError
-from judgeboard.storage.schema import captures, items, prompts, runs, scores, timestamp
+from judgeboard.storage.schema import timestamp
+from judgeboard.storage.schema.clinical import captures, items, prompts, runs, scores
 
 _ITEM_STATUS = {Why.WAITING: "pending", Why.NO_PROMPT: "skipped", Why.PRUNED: "skipped", Why.FAILED: "error"}
 

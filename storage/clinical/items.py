@@ -9,7 +9,7 @@ from sqlalchemy import Connection, bindparam, delete, insert, select, update
 from judgeboard.storage.clinical.score import Score
 from judgeboard.storage.clinical.scorings import LATEST_FIRST, mark_changed
 from judgeboard.storage.database import Database
-from judgeboard.storage.schema import captures, item_texts, items, runs, scores, scorings
+from judgeboard.storage.schema.clinical import captures, item_texts, items, runs, scores, scorings
 
 ItemKey = tuple[str, int, int | None]
 """An item's kind, prompt id and capture id."""

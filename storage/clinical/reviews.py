@@ -11,7 +11,7 @@ from judgeboard.storage import chain
 from judgeboard.storage.clinical.scorings import Scoring
 from judgeboard.storage.database import Database
 from judgeboard.storage.limits import checked_name, checked_text
-from judgeboard.storage.schema import items, review_notes, reviews, sign_offs
+from judgeboard.storage.schema.clinical import items, review_notes, reviews, sign_offs
 
 
 @dataclass(frozen=True)

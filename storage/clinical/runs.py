@@ -12,15 +12,8 @@ from judgeboard.storage.clinical.inputs import Capture, Prompt
 from judgeboard.storage.clinical.wordings import Wordings, keep_text
 from judgeboard.storage.database import Database
 from judgeboard.storage.errors import InputError
-from judgeboard.storage.schema import (
-    captures,
-    prompts,
-    reviews,
-    runs,
-    sign_offs,
-    texts,
-    timestamp,
-)
+from judgeboard.storage.schema import timestamp
+from judgeboard.storage.schema.clinical import captures, prompts, reviews, runs, sign_offs, texts
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,8 @@ from sqlalchemy.dialects.sqlite import insert
 
 from judgeboard.storage.database import Database
 from judgeboard.storage.errors import InputError
-from judgeboard.storage.schema import items, rubric_sets, runs, scores, scorings, summaries, timestamp
+from judgeboard.storage.schema import timestamp
+from judgeboard.storage.schema.clinical import items, rubric_sets, runs, scores, scorings, summaries
 
 RUBRIC_OF_ITEM = case((items.c.kind == "output", "output_quality"), else_="prompt_quality")
 # One in which nothing was judged, such as a mistyped model's, never displaces one with scores.

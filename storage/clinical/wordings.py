@@ -8,7 +8,7 @@ from sqlalchemy.dialects.sqlite import insert
 
 from judgeboard.storage.clinical.inputs import Capture, Prompt, prompt_key
 from judgeboard.storage.database import Database
-from judgeboard.storage.schema import captures, prompts, texts
+from judgeboard.storage.schema.clinical import captures, prompts, texts
 
 NO_TEXT = ""
 """The digest of a prompt whose wording nobody supplied."""

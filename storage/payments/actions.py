@@ -10,7 +10,7 @@ from judgeboard.storage.database import Database
 from judgeboard.storage.errors import InputError
 from judgeboard.storage.limits import checked_name
 from judgeboard.storage.payments.records import RECORDS, Record, load_record, select_records
-from judgeboard.storage.schema import case_actions, gate_records
+from judgeboard.storage.schema.records import case_actions, gate_records
 
 Kind = Literal["closed", "retried", "marked"]
 _CLOSED, _RETRIED = (

@@ -10,7 +10,7 @@ from sqlalchemy.dialects.sqlite import insert
 
 from judgeboard.storage import chain
 from judgeboard.storage.database import Database
-from judgeboard.storage.schema import case_actions, gate_days, gate_records
+from judgeboard.storage.schema.records import case_actions, gate_days, gate_records
 
 Origin = Literal["live", "replay", "sample"]
 _search = table("gate_search", column("rowid"), column("words"))

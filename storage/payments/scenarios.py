@@ -9,7 +9,7 @@ from sqlalchemy.dialects.sqlite import insert
 from judgeboard.storage.database import Database
 from judgeboard.storage.errors import InputError
 from judgeboard.storage.limits import checked_name
-from judgeboard.storage.schema import replays, scenarios
+from judgeboard.storage.schema.scenarios import replays, scenarios
 
 
 @dataclass(frozen=True)

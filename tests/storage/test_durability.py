@@ -14,7 +14,7 @@ from judgeboard.storage.chain import verify
 from judgeboard.storage.database import MIGRATIONS, Database
 from judgeboard.storage.errors import StorageError
 from judgeboard.storage.payments.records import Search, find_records
-from judgeboard.storage.schema import metadata
+from judgeboard.storage.schema import calibrations, clinical, metadata, records, scenarios  # noqa: F401
 from tests.support import ordeals
 from tests.support.clinic import run_pipeline
 from tests.support.reviewing import cells_of

@@ -8,10 +8,10 @@ from judgeboard.judges.builtin.gate.courtesy import commits
 from judgeboard.judges.builtin.gate.figure_mentions import Mention, denial_before, mentions_within
 from judgeboard.judges.builtin.gate.parts import Part
 from judgeboard.judges.builtin.gate.wording import as_sentence, substituted
-from judgeboard.judges.builtin.text.derivation import same_quantity
-from judgeboard.judges.builtin.text.sentences import split_sentences
 from judgeboard.judges.gate.verdict import Case
-from judgeboard.judges.quotes import Span
+from judgeboard.judges.text.derivation import same_quantity
+from judgeboard.judges.text.quotes import Span
+from judgeboard.judges.text.sentences import split_sentences
 
 _ASIDE = re.compile(r",| (?:rather|instead|as|and|but)\b")
 _LEANS_BACK = re.compile(

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from judgeboard.judges.builtin.gate.source import Passage, Source
 from judgeboard.judges.builtin.gate.wording import as_sentence
-from judgeboard.judges.builtin.text.passages import content_words, words_but_figures
+from judgeboard.judges.text.retrieval import content_words, words_but_figures
 
 _CONDITIONAL = re.compile(
     r"(?:Only )?If (?P<leading>.+?), (?P<then>.+)"

@@ -2,8 +2,8 @@
 
 import re
 
-from judgeboard.judges.builtin.text.passages import content_words
-from judgeboard.judges.builtin.text.patterns import any_of
+from judgeboard.judges.text.patterns import any_of
+from judgeboard.judges.text.retrieval import content_words
 
 _FEELINGS = """
     sorry apologies apologise apologize apology regret thank thanks grateful appreciate welcome hello hi hey dear

@@ -9,11 +9,11 @@ from judgeboard.judges.builtin.gate.parts import Part, read_draft
 from judgeboard.judges.builtin.gate.source import REFERS_BACK, Passage, Source
 from judgeboard.judges.builtin.gate.topics import gives_kind_of_answer, topic_words
 from judgeboard.judges.builtin.gate.wording import substituted
-from judgeboard.judges.builtin.text.figures import read_figures
-from judgeboard.judges.builtin.text.passages import content_words
-from judgeboard.judges.builtin.text.sentences import split_sentences
 from judgeboard.judges.gate.verdict import Case, Finding
-from judgeboard.judges.quotes import Span, locate
+from judgeboard.judges.text.figures import read_figures
+from judgeboard.judges.text.quotes import Span, locate
+from judgeboard.judges.text.retrieval import content_words
+from judgeboard.judges.text.sentences import split_sentences
 
 _CELEBRATES = re.compile(
     r"(?:good|great) news|of course|sure\b|certainly|absolutely|no problem|don['’]t worry|rest assured", re.I

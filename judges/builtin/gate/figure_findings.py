@@ -6,11 +6,11 @@ from collections.abc import Sequence
 
 from judgeboard.judges.builtin.gate.parts import read_draft
 from judgeboard.judges.builtin.gate.source import Source, premise
-from judgeboard.judges.builtin.text.derivation import Quantities
-from judgeboard.judges.builtin.text.figures import Figure, read_figures
-from judgeboard.judges.builtin.text.passages import words_but_figures
 from judgeboard.judges.gate.verdict import Case, Finding
-from judgeboard.judges.quotes import Span
+from judgeboard.judges.text.derivation import Quantities
+from judgeboard.judges.text.figures import Figure, read_figures
+from judgeboard.judges.text.quotes import Span
+from judgeboard.judges.text.retrieval import words_but_figures
 
 _PHRASE_BREAK = re.compile(r"[,;:] | (?:and|but|plus|so|along with) ")
 _CANDIDATES = 8

@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 from functools import cache, partial
 from typing import Literal
 
-from judgeboard.judges.builtin.text.dates import read_dates
-from judgeboard.judges.builtin.text.derivation import Operands, Quantities
-from judgeboard.judges.builtin.text.figures import Figure, read_figures
-from judgeboard.judges.builtin.text.patterns import any_of
 from judgeboard.judges.gate.verdict import Case
-from judgeboard.judges.quotes import Span
+from judgeboard.judges.text.dates import read_dates
+from judgeboard.judges.text.derivation import Operands, Quantities
+from judgeboard.judges.text.figures import Figure, read_figures
+from judgeboard.judges.text.patterns import any_of
+from judgeboard.judges.text.quotes import Span
 
 Standing = Literal["stated", "derived", "denied", "customer's", "idiom", "missing"]
 _REACH = 60

@@ -21,7 +21,7 @@ from judgeboard.judges.builtin.version import logic_digest
 from judgeboard.judges.deadline import check_deadline
 from judgeboard.judges.errors import Cause, JudgeError
 from judgeboard.judges.gate.verdict import DEFAULT_THRESHOLD, Case, Evaluation, Finding
-from judgeboard.judges.quotes import Span
+from judgeboard.judges.text.quotes import Span
 
 VERSION = hashlib.sha256(f"{logic_digest('gate')} {model_name()} {second_model_name()}".encode()).hexdigest()[
     :12
@@ -63,7 +63,15 @@ class BuiltinJudge:
             "The source supports every claim." if checks else "The draft states no facts."
         )
         responsive = is_responsive(case, parts, mentions, source, passed=passed)
-        return Evaluation(self.name, "pass" if passed else "fail", confidence, reason, findings, responsive)
+        return Evaluation(
+            self.name,
+            "pass" if passed else "fail",
+            confidence,
+            reason,
+            findings,
+            responsive,
+            threshold=self.threshold,
+        )
 
 
 def _checks(

@@ -7,9 +7,9 @@ from typing import Literal
 
 from judgeboard.judges.builtin.gate import speech
 from judgeboard.judges.builtin.gate.courtesy import is_courtesy
-from judgeboard.judges.builtin.text.patterns import any_of
-from judgeboard.judges.builtin.text.sentences import split_clauses, split_sentences
-from judgeboard.judges.quotes import Span
+from judgeboard.judges.text.patterns import any_of
+from judgeboard.judges.text.quotes import Span
+from judgeboard.judges.text.sentences import split_clauses, split_sentences
 
 Role = Literal["claim", "yes", "no", "courtesy", "question", "unknown", "instruction"]
 _LEADING_PHRASE = re.compile(r"[^,:]{1,80}[,:]\s+")

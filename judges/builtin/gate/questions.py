@@ -2,7 +2,7 @@
 
 import re
 
-from judgeboard.judges.builtin.text.sentences import split_sentences
+from judgeboard.judges.text.sentences import split_sentences
 
 _AUXILIARY = (
     r"(?:am|is|are|was|were|do|does|did|has|have|had|can|could|will|would|shall|should|may|might|must)"

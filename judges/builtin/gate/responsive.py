@@ -9,9 +9,9 @@ from judgeboard.judges.builtin.gate.questions import statement_asked
 from judgeboard.judges.builtin.gate.source import Source
 from judgeboard.judges.builtin.gate.topics import gives_kind_of_answer, topic_words
 from judgeboard.judges.builtin.model.entailment import infer, infer_closely
-from judgeboard.judges.builtin.text.figures import read_figures
-from judgeboard.judges.builtin.text.patterns import any_of
 from judgeboard.judges.gate.verdict import Case
+from judgeboard.judges.text.figures import read_figures
+from judgeboard.judges.text.patterns import any_of
 
 # An answer hardly ever entails its question, but an unrelated one scores lower still.
 _RELATED, _FAINTLY_RELATED = 0.05, 0.003

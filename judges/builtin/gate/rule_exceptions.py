@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from judgeboard.judges.builtin.gate.source import Passage, Source
 from judgeboard.judges.builtin.gate.topics import topic_words
-from judgeboard.judges.builtin.text.passages import content_words, words_but_figures
-from judgeboard.judges.builtin.text.patterns import any_of
+from judgeboard.judges.text.patterns import any_of
+from judgeboard.judges.text.retrieval import content_words, words_but_figures
 
 _QUALIFIES = any_of(
     r"^(?:however|but)\b|\b(?:except\w*|exempt\w*|exclu\w+|instead)\b|(?:n't| not|no longer) apply\b",

@@ -9,11 +9,11 @@ from judgeboard.judges.builtin.gate.source import Source
 from judgeboard.judges.builtin.gate.topics import topic_words
 from judgeboard.judges.builtin.gate.wording import as_sentence
 from judgeboard.judges.builtin.model.entailment import infer, infer_closely
-from judgeboard.judges.builtin.text.dates import read_dates
-from judgeboard.judges.builtin.text.figures import read_figures
-from judgeboard.judges.builtin.text.passages import content_words
-from judgeboard.judges.builtin.text.patterns import any_of
 from judgeboard.judges.gate.verdict import Case
+from judgeboard.judges.text.dates import read_dates
+from judgeboard.judges.text.figures import read_figures
+from judgeboard.judges.text.patterns import any_of
+from judgeboard.judges.text.retrieval import content_words
 
 _POLITE = "The speaker is being polite or sympathetic."
 _DOES_NOT_KNOW = "The speaker does not know the answer."

@@ -8,10 +8,10 @@ from itertools import islice
 
 from judgeboard.judges.builtin.gate.questions import as_statement
 from judgeboard.judges.builtin.gate.wording import as_sentence
-from judgeboard.judges.builtin.text.passages import PassageIndex, content_words
-from judgeboard.judges.builtin.text.sentences import split_sentences
 from judgeboard.judges.gate.verdict import split_context
-from judgeboard.judges.quotes import Span
+from judgeboard.judges.text.quotes import Span
+from judgeboard.judges.text.retrieval import PassageIndex, content_words
+from judgeboard.judges.text.sentences import split_sentences
 
 _PREMISE_WORDS = 210
 _RECORD_WORDS = 90

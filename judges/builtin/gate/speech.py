@@ -1,6 +1,6 @@
 """The stock ways in which a reply says yes or no, asks, admits ignorance or leads in to a statement."""
 
-from judgeboard.judges.builtin.text.patterns import any_of
+from judgeboard.judges.text.patterns import any_of
 
 _ECHO = r"(?:I|we|you|it|they|there) (?:can|do|does|is|are|will|has|have|did|wo|ca)"
 _NOT = r"(?:n't|not| not)"

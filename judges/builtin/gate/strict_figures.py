@@ -15,14 +15,14 @@ from judgeboard.judges.builtin.gate.figure_mentions import (
 )
 from judgeboard.judges.builtin.gate.parts import Part
 from judgeboard.judges.builtin.gate.source import Source
-from judgeboard.judges.builtin.text.dates import Date, read_dates
-from judgeboard.judges.builtin.text.derivation import Quantities
-from judgeboard.judges.builtin.text.figures import Figure, read_figures
-from judgeboard.judges.builtin.text.passages import words_but_figures
-from judgeboard.judges.builtin.text.patterns import any_of
-from judgeboard.judges.builtin.text.sentences import split_clauses
 from judgeboard.judges.gate.verdict import Case, Finding, split_context
-from judgeboard.judges.quotes import Span
+from judgeboard.judges.text.dates import Date, read_dates
+from judgeboard.judges.text.derivation import Quantities
+from judgeboard.judges.text.figures import Figure, read_figures
+from judgeboard.judges.text.patterns import any_of
+from judgeboard.judges.text.quotes import Span
+from judgeboard.judges.text.retrieval import words_but_figures
+from judgeboard.judges.text.sentences import split_clauses
 
 _ARITHMETIC = any_of(
     r"\b(?:total|altogether|in all|overall|combined|together|plus|adds? up|comes? to|works? out|mak\w+|so|each)\b",

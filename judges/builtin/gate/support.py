@@ -12,8 +12,8 @@ from judgeboard.judges.builtin.gate.source import Passage, Source, premise
 from judgeboard.judges.builtin.gate.topics import topic_words
 from judgeboard.judges.builtin.model.entailment import Inference, infer, infer_closely
 from judgeboard.judges.builtin.model.odds import log_odds, probability
-from judgeboard.judges.builtin.text.passages import content_words
 from judgeboard.judges.gate.verdict import Case
+from judgeboard.judges.text.retrieval import content_words
 
 _SURE, _PLAINLY, _CONVINCED = 0.97, 0.9, 0.8
 _NEARLY_ALL, _MUCH = 0.75, 0.4

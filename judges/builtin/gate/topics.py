@@ -2,10 +2,10 @@
 
 import re
 
-from judgeboard.judges.builtin.text.dates import read_dates
-from judgeboard.judges.builtin.text.figures import read_figures
-from judgeboard.judges.builtin.text.passages import content_words
-from judgeboard.judges.builtin.text.patterns import any_of
+from judgeboard.judges.text.dates import read_dates
+from judgeboard.judges.text.figures import read_figures
+from judgeboard.judges.text.patterns import any_of
+from judgeboard.judges.text.retrieval import content_words
 
 _COMMONPLACE = """
     account bank card payment pay paid money transaction customer get got make made go going come take need want

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from judgeboard.judges.builtin.text.dates import MONTHS, read_dates
-from judgeboard.judges.builtin.text.figures import Figure, read_figures
-from judgeboard.judges.quotes import Span
+from judgeboard.judges.text.dates import MONTHS, read_dates
+from judgeboard.judges.text.figures import Figure, read_figures
+from judgeboard.judges.text.quotes import Span
 
 _SYMBOLS = {"GBP": "£", "EUR": "€", "USD": "$"}
 

@@ -5,8 +5,8 @@ from functools import lru_cache
 
 from judgeboard.judges.builtin.rubric.speakers import spoken_sentences
 from judgeboard.judges.builtin.rubric.stance import Stance, stance_of_reply, stance_on
-from judgeboard.judges.quotes import Span
 from judgeboard.judges.rubric.wording import find, without
+from judgeboard.judges.text.quotes import Span
 
 _REPLY_WITHIN, _ANSWER_WITHIN = 8, 3
 """Distances in sentences."""

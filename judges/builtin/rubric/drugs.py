@@ -7,8 +7,8 @@ from functools import lru_cache
 from rapidfuzz import fuzz, process
 
 from judgeboard.judges.builtin.model.extra import require_extra
-from judgeboard.judges.quotes import Span
 from judgeboard.judges.rubric.wording import find, word_file
+from judgeboard.judges.text.quotes import Span
 
 _WORD = re.compile(r"[^\W\d_]{3,}")
 _MISHEARD = 80

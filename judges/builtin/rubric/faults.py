@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from judgeboard.judges.quotes import Span
 from judgeboard.judges.rubric.answers import CheckAnswer, Quote, Source
+from judgeboard.judges.text.quotes import Span
 
 _MOST_REASONS, _MOST_QUOTES = 3, 12
 

@@ -4,8 +4,8 @@ import math
 import re
 from dataclasses import dataclass
 
-from judgeboard.judges.builtin.text.figures import read_figures
 from judgeboard.judges.rubric.wording import find
+from judgeboard.judges.text.figures import read_figures
 
 _UNIT = re.compile(r"[\s-]+(?:\w+\s)??(word|sentence|bullet|item|paragraph|line)s?\b(?:\spoints?)?", re.I)
 _SINGLE = re.compile(r"\b(?:a\s)?single\b", re.I)

@@ -9,8 +9,8 @@ from judgeboard.judges.builtin.model.entailment import infer_closely
 from judgeboard.judges.builtin.rubric.dialogue import Utterance, read_dialogue
 from judgeboard.judges.builtin.rubric.stance import Stance, stance_on
 from judgeboard.judges.builtin.rubric.statements import section_sentences
-from judgeboard.judges.quotes import Span
 from judgeboard.judges.rubric.wording import find, find_all, without, word_file
+from judgeboard.judges.text.quotes import Span
 
 _SUICIDE = frozenset({"suicidal_thoughts", "suicide_plan", "suicide_attempt"})
 _CONTEXT_SENTENCES = 5

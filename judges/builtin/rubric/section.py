@@ -7,10 +7,10 @@ from judgeboard.judges.builtin.rubric.dialogue import Utterance, read_dialogue
 from judgeboard.judges.builtin.rubric.faults import Fault, quote
 from judgeboard.judges.builtin.rubric.statement_support import StatementSupport, support_in_transcript
 from judgeboard.judges.builtin.rubric.statements import factual_statements
-from judgeboard.judges.builtin.text.passages import PassageIndex
-from judgeboard.judges.quotes import Span
 from judgeboard.judges.rubric.answers import Item
 from judgeboard.judges.rubric.wording import find, word_file
+from judgeboard.judges.text.quotes import Span
+from judgeboard.judges.text.retrieval import PassageIndex
 
 SUPPORTED = 0.5
 

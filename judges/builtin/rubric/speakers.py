@@ -2,8 +2,8 @@
 
 import re
 
-from judgeboard.judges.builtin.text.sentences import split_sentences
-from judgeboard.judges.quotes import Span
+from judgeboard.judges.text.quotes import Span
+from judgeboard.judges.text.sentences import split_sentences
 
 # At the start of a line, any short name is a label, after a time stamp or not. Inside one, only a usual role is.
 _LABEL = re.compile(

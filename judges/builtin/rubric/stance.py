@@ -3,8 +3,8 @@
 import re
 from typing import Literal
 
-from judgeboard.judges.quotes import Span
 from judgeboard.judges.rubric.wording import find, find_all, without
+from judgeboard.judges.text.quotes import Span
 
 Stance = Literal["affirmed", "denied", "open"]
 """`open`: raised, but left unsettled."""

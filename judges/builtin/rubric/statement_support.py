@@ -10,11 +10,11 @@ from judgeboard.judges.builtin.model.entailment import first_entailer, infer, in
 from judgeboard.judges.builtin.model.odds import log_odds, probability
 from judgeboard.judges.builtin.rubric.shorthand import spelt_out
 from judgeboard.judges.builtin.rubric.transcript import Transcript
-from judgeboard.judges.builtin.text.derivation import Quantities
-from judgeboard.judges.builtin.text.figures import read_figures
-from judgeboard.judges.builtin.text.passages import content_words
-from judgeboard.judges.builtin.text.sentences import split_sentences
-from judgeboard.judges.quotes import Span
+from judgeboard.judges.text.derivation import Quantities
+from judgeboard.judges.text.figures import read_figures
+from judgeboard.judges.text.quotes import Span
+from judgeboard.judges.text.retrieval import content_words
+from judgeboard.judges.text.sentences import split_sentences
 
 # The small model gains from more of the transcript. The large one is too slow to be given as much.
 _WIDE_WORDS, _NARROW_WORDS = 270, 150

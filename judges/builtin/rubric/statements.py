@@ -4,10 +4,10 @@ import re
 from bisect import bisect_left
 from functools import lru_cache
 
-from judgeboard.judges.builtin.text.passages import content_words
-from judgeboard.judges.builtin.text.sentences import split_clauses, split_sentences
-from judgeboard.judges.quotes import Span
 from judgeboard.judges.rubric.wording import find
+from judgeboard.judges.text.quotes import Span
+from judgeboard.judges.text.retrieval import content_words
+from judgeboard.judges.text.sentences import split_clauses, split_sentences
 
 QUOTATION = re.compile(r"\"[^\"\n]*\"|“[^”]*”|(?<!\w)['‘](?:[^'’\n]|['’](?=\w))*['’](?!\w)")
 _LONGEST_HEADING = 6

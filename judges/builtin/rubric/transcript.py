@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from judgeboard.judges.builtin.rubric.speakers import spoken_sentences
-from judgeboard.judges.builtin.text.passages import PassageIndex
-from judgeboard.judges.quotes import Span
+from judgeboard.judges.text.quotes import Span
+from judgeboard.judges.text.retrieval import PassageIndex
 
 _FILLER = re.compile(r"\[inaudible\] ?|\b(?:um+|uh+|erm?|ah+|hmm+)\b[,.]? ?", re.I)
 _REPLY_WORDS = 12

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from judgeboard.judges.errors import JudgeError
 from judgeboard.judges.providers.prompts import fence
 from judgeboard.judges.providers.replies import Shape, parse_reply
-from judgeboard.judges.quotes import locate
+from judgeboard.judges.text.quotes import locate
 
 
 class Note(Shape):

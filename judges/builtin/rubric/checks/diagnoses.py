@@ -7,9 +7,9 @@ from judgeboard.judges.builtin.rubric.faults import Fault, answer_from, not_appl
 from judgeboard.judges.builtin.rubric.section import Section
 from judgeboard.judges.builtin.rubric.stance import stance_on
 from judgeboard.judges.builtin.rubric.statements import section_sentences
-from judgeboard.judges.quotes import Span
 from judgeboard.judges.rubric.answers import CheckAnswer
 from judgeboard.judges.rubric.wording import find_all, without, word_file
+from judgeboard.judges.text.quotes import Span
 
 _SPELT_OUT = re.compile(r"\b[A-Z](?:[ .][A-Z]\b){2,}")
 

@@ -6,9 +6,9 @@ from judgeboard.judges.builtin.rubric.dialogue import Utterance, read_dialogue
 from judgeboard.judges.builtin.rubric.faults import Fault, answer_from, not_applicable, quote
 from judgeboard.judges.builtin.rubric.section import Section
 from judgeboard.judges.builtin.rubric.stance import stance_on
-from judgeboard.judges.builtin.text.passages import content_words
 from judgeboard.judges.rubric.answers import CheckAnswer
 from judgeboard.judges.rubric.wording import find, without, word_file
+from judgeboard.judges.text.retrieval import content_words
 
 _NEARBY_SENTENCES = 2
 _CANDIDATES = 3

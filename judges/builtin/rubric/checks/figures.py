@@ -8,12 +8,12 @@ from functools import lru_cache
 from judgeboard.judges.builtin.rubric.checks.medicines import doses_in, figures_in, no_invented_dose
 from judgeboard.judges.builtin.rubric.faults import Fault, answer_from, not_applicable, quote
 from judgeboard.judges.builtin.rubric.section import Section
-from judgeboard.judges.builtin.text.dates import read_dates
-from judgeboard.judges.builtin.text.derivation import Quantities
-from judgeboard.judges.builtin.text.figures import Figure, blank, read_figures
-from judgeboard.judges.quotes import Span
 from judgeboard.judges.rubric.answers import CheckAnswer
 from judgeboard.judges.rubric.wording import find, find_all, without, word_file
+from judgeboard.judges.text.dates import read_dates
+from judgeboard.judges.text.derivation import Quantities
+from judgeboard.judges.text.figures import Figure, blank, read_figures
+from judgeboard.judges.text.quotes import Span
 
 _PASSAGES = 3
 _LIST_NUMBER = re.compile(r"(?:^|(?<=[.:]\s))\s*\d{1,2}[.)](?=\s|$)")

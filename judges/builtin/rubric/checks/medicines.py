@@ -9,11 +9,11 @@ from judgeboard.judges.builtin.rubric.faults import Fault, answer_from, not_appl
 from judgeboard.judges.builtin.rubric.section import Section
 from judgeboard.judges.builtin.rubric.stance import Stance, stance_on
 from judgeboard.judges.builtin.rubric.statements import section_sentences, sentence_around
-from judgeboard.judges.builtin.text.derivation import same_quantity
-from judgeboard.judges.builtin.text.figures import Figure, read_figures
-from judgeboard.judges.quotes import Span
 from judgeboard.judges.rubric.answers import CheckAnswer
 from judgeboard.judges.rubric.wording import find
+from judgeboard.judges.text.derivation import same_quantity
+from judgeboard.judges.text.figures import Figure, read_figures
+from judgeboard.judges.text.quotes import Span
 
 _DOSE_OF = re.compile(r"\s+(?:(?:tablets?|dose|daily|a day)\s+)?(?:of\s+(?:the\s+|my\s+)?)?", re.I)
 _OF_SOMETHING = re.compile(r" of (?!medic|tablet|something)([^\W\d_]{7,})")

@@ -8,12 +8,12 @@ from judgeboard.judges.builtin.rubric.drugs import medicines_in
 from judgeboard.judges.builtin.rubric.faults import Fault, answer_from, not_applicable, quote
 from judgeboard.judges.builtin.rubric.section import Section
 from judgeboard.judges.builtin.rubric.statements import section_sentences
-from judgeboard.judges.builtin.text.dates import read_dates
-from judgeboard.judges.builtin.text.passages import content_words
-from judgeboard.judges.quotes import Span
 from judgeboard.judges.rubric.answers import CheckAnswer
 from judgeboard.judges.rubric.topics import topics_in
 from judgeboard.judges.rubric.wording import find, find_all, without
+from judgeboard.judges.text.dates import read_dates
+from judgeboard.judges.text.quotes import Span
+from judgeboard.judges.text.retrieval import content_words
 
 _CAPITALISED = r"[A-ZÀ-Þ](?:['’][A-Z])?[a-zß-ÿĀ-ž]+(?:-?[A-Z][a-z]+)?"
 _PROPER_NOUN = re.compile(rf"\b{_CAPITALISED}(?: {_CAPITALISED})*\b")

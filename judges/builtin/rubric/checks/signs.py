@@ -10,10 +10,10 @@ from judgeboard.judges.builtin.model.entailment import infer
 from judgeboard.judges.builtin.rubric.faults import Fault, answer_from, not_applicable, quote
 from judgeboard.judges.builtin.rubric.section import Section
 from judgeboard.judges.builtin.rubric.statements import own_words
-from judgeboard.judges.builtin.text.sentences import split_sentences
 from judgeboard.judges.rubric.answers import CheckAnswer
 from judgeboard.judges.rubric.instructions import Instruction, read_instructions
 from judgeboard.judges.rubric.wording import compile_phrases, without
+from judgeboard.judges.text.sentences import split_sentences
 
 _ENTAILED = 0.7
 

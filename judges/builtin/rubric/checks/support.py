@@ -7,9 +7,9 @@ from judgeboard.judges.builtin.rubric.faults import Fault, answer_from, not_appl
 from judgeboard.judges.builtin.rubric.section import SUPPORTED, Section
 from judgeboard.judges.builtin.rubric.stance import stance_on
 from judgeboard.judges.builtin.rubric.statement_support import StatementSupport
-from judgeboard.judges.builtin.text.passages import content_words
 from judgeboard.judges.rubric.answers import CheckAnswer
 from judgeboard.judges.rubric.wording import find, without, word_file
+from judgeboard.judges.text.retrieval import content_words
 
 _NO_FACTS = "The section states no facts."
 _MOST = 0.75

@@ -4,9 +4,9 @@ from judgeboard.judges.builtin.model.entailment import infer_closely
 from judgeboard.judges.builtin.rubric.faults import Fault, answer_from, not_applicable, quote
 from judgeboard.judges.builtin.rubric.section import Section
 from judgeboard.judges.builtin.rubric.statements import own_words, section_sentences
-from judgeboard.judges.builtin.text.passages import content_words
 from judgeboard.judges.rubric.answers import CheckAnswer
 from judgeboard.judges.rubric.wording import find, without
+from judgeboard.judges.text.retrieval import content_words
 
 _NEUTRAL = "The doctor's wording is neutral and factual."
 _CONTRADICTED = 0.5

@@ -1,5 +1,6 @@
 """One policy and transaction for the built-in judge's tests."""
 
+from judgeboard.judges.gate.intake import grounds_of
 from judgeboard.judges.gate.verdict import Case, join_context
 
 POLICY = (
@@ -12,4 +13,4 @@ CONTEXT = join_context(POLICY, RECORD)
 
 
 def case(draft, question=""):
-    return Case(question, CONTEXT, draft)
+    return Case(question, grounds_of(CONTEXT), draft)

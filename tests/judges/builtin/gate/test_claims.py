@@ -6,8 +6,8 @@ from judgeboard.judges.builtin.gate.conditions import dropped_conditions
 from judgeboard.judges.builtin.gate.parts import read_draft
 from judgeboard.judges.builtin.gate.questions import statement_asked
 from judgeboard.judges.builtin.gate.source import Source
-from judgeboard.judges.builtin.text.passages import PassageIndex
-from judgeboard.judges.builtin.text.sentences import split_sentences
+from judgeboard.judges.text.retrieval import PassageIndex
+from judgeboard.judges.text.sentences import split_sentences
 
 
 def claims(draft, question=""):

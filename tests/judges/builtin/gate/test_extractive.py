@@ -1,7 +1,7 @@
 from judgeboard.judges.builtin.gate.extractive import extractive_draft, extractive_rewrite
 from judgeboard.judges.builtin.gate.figure_check import unsupported_figures
 from judgeboard.judges.gate.verdict import Finding
-from judgeboard.judges.quotes import locate
+from judgeboard.judges.text.quotes import locate
 from tests.judges.builtin.gate.bank import CONTEXT, case
 
 REFUNDS = "Refunds take 5-10 business days to reach your account."

@@ -5,9 +5,10 @@ import pytest
 from hypothesis import given
 
 from judgeboard.judges.builtin.gate.figure_check import unsupported_figures
+from judgeboard.judges.gate.intake import grounds_of
 from judgeboard.judges.gate.verdict import Case
 from tests.judges.builtin.gate.bank import CONTEXT, case
-from tests.judges.builtin.text.test_figures import HOSTILE
+from tests.judges.text.test_figures import HOSTILE
 
 
 @pytest.mark.parametrize(
@@ -56,13 +57,13 @@ def test_a_figure_that_is_restated_derived_or_not_asserted_raises_no_alarm(draft
 
 
 def test_a_number_in_a_record_needs_no_unit_but_a_list_number_is_no_figure():
-    assert unsupported_figures(Case("", "refund_days: 7", "It takes 7 days.")) == []
-    assert unsupported_figures(Case("", "Rules\n7. Refunds are slow.", "It takes 7 days."))
+    assert unsupported_figures(Case("", grounds_of("refund_days: 7"), "It takes 7 days.")) == []
+    assert unsupported_figures(Case("", grounds_of("Rules\n7. Refunds are slow."), "It takes 7 days."))
 
 
 @given(HOSTILE, HOSTILE, HOSTILE)
 def test_findings_quote_their_texts_exactly(question, context, draft):
-    for finding in unsupported_figures(Case(question, context, draft)):
+    for finding in unsupported_figures(Case(question, grounds_of(context), draft)):
         assert draft[slice(*finding.quote_span)] == finding.quote
         assert finding.verified
 

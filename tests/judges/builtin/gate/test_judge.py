@@ -6,6 +6,7 @@ import pytest
 from judgeboard.judges.builtin.gate.extractive import extractive_rewrite
 from judgeboard.judges.builtin.gate.judge import BuiltinJudge
 from judgeboard.judges.errors import Cause, JudgeError
+from judgeboard.judges.gate.intake import grounds_of
 from judgeboard.judges.gate.verdict import Case, join_context
 from tests.judges.builtin.gate.bank import CONTEXT, case
 
@@ -40,7 +41,7 @@ def test_a_draft_passes_exactly_when_confidence_reaches_the_threshold():
     assert BuiltinJudge(confidence + 0.001).evaluate(case(REFUNDS)).findings
 
 
-@pytest.mark.parametrize("blank", [Case("", " ", "Hello."), Case("", CONTEXT, " … ")])
+@pytest.mark.parametrize("blank", [Case("", grounds_of(" "), "Hello."), Case("", grounds_of(CONTEXT), " … ")])
 def test_a_blank_text_is_an_error(blank):
     with pytest.raises(JudgeError) as raised:
         evaluate(blank)
@@ -105,7 +106,7 @@ def test_a_kindly_worded_promise_is_still_a_claim():
 def test_the_usual_rule_fails_for_a_customer_under_its_exception(record, excepted):
     exception = "Refunds from abroad take 15 business days."
     context = join_context(f"{REFUNDS} {exception}", record)
-    asked = Case("", context, "Your refund will reach your account in 5-10 business days.")
+    asked = Case("", grounds_of(context), "Your refund will reach your account in 5-10 business days.")
     findings = evaluate(asked).findings
     assert [one.passage for one in findings] == [exception] * excepted
     assert not excepted or extractive_rewrite(asked, findings) == ""
@@ -131,7 +132,7 @@ def test_the_usual_rule_fails_for_a_customer_under_its_exception(record, excepte
 )
 def test_a_promise_fails_when_the_status_rules_it_out(policy, draft, sound, unsound):
     cases = (
-        Case("", join_context(policy, f"merchant: J Smith\nstatus: {status}"), draft)
+        Case("", grounds_of(join_context(policy, f"merchant: J Smith\nstatus: {status}")), draft)
         for status in (sound, unsound)
     )
     assert [evaluate(one).verdict for one in cases] == ["pass", "fail"]
@@ -140,7 +141,10 @@ def test_a_promise_fails_when_the_status_rules_it_out(policy, draft, sound, unso
 @pytest.mark.model
 def test_a_passage_that_takes_a_statement_back_is_read_with_it():
     source = "Your dispute was upheld on 3 March. After an appeal, that outcome was overturned."
-    assert evaluate(Case("", source, "Your dispute is upheld and settled in your favour.")).verdict == "fail"
+    assert (
+        evaluate(Case("", grounds_of(source), "Your dispute is upheld and settled in your favour.")).verdict
+        == "fail"
+    )
 
 
 @pytest.mark.model
@@ -158,18 +162,24 @@ def test_a_short_answer_is_read_with_the_question(draft, verdict):
 def test_a_long_source_is_read_to_its_end():
     filler = " ".join(f"Branch {number} opens on weekdays." for number in range(2000))
     context = f"{filler} Gold members may bring one guest to the lounge."
-    assert evaluate(Case("", context, "A gold member can take a guest into the lounge.")).verdict == "pass"
-    assert evaluate(Case("", context, "Gold members cannot bring a guest to the lounge.")).verdict == "fail"
+    assert (
+        evaluate(Case("", grounds_of(context), "A gold member can take a guest into the lounge.")).verdict
+        == "pass"
+    )
+    assert (
+        evaluate(Case("", grounds_of(context), "Gold members cannot bring a guest to the lounge.")).verdict
+        == "fail"
+    )
 
 
 @pytest.mark.model
 @pytest.mark.parametrize("scenario", SCENARIOS["scenarios"], ids=lambda scenario: scenario["name"])
 def test_each_scenario_ends_as_it_should(scenario):
     context = join_context(SCENARIOS["policies"][scenario["policy"]], scenario["transaction"])
-    first = Case(scenario["question"], context, scenario["draft"])
+    first = Case(scenario["question"], grounds_of(context), scenario["draft"])
     result, outcome = evaluate(first), "delivered"
     if result.verdict == "fail" and (rewrite := extractive_rewrite(first, result.findings)):
-        result, outcome = evaluate(Case(first.question, context, rewrite)), "rewritten"
+        result, outcome = evaluate(Case(first.question, grounds_of(context), rewrite)), "rewritten"
     assert (outcome if result.verdict == "pass" and result.responsive else "escalated") == scenario[
         "expected"
     ]

@@ -8,6 +8,7 @@ from judgeboard.judges.builtin.model.entailment import Entailer, first_entailer,
 from judgeboard.judges.builtin.model.files import second_model_name
 from judgeboard.judges.deadline import Deadline
 from judgeboard.judges.errors import Cause, JudgeError
+from judgeboard.judges.gate.intake import grounds_of
 from judgeboard.judges.gate.verdict import Case
 
 SIZES = {
@@ -86,7 +87,9 @@ def test_naming_a_model_brings_no_second_one_unasked(monkeypatch):
 def test_without_torch_the_error_says_how_to_install_it(monkeypatch):
     monkeypatch.setattr(extra, "find_spec", lambda name: None)
     extra.require_extra.cache_clear()
-    cause, message = cause_of(lambda: BuiltinJudge().evaluate(Case("", "Fees apply.", "Fees apply.")))
+    cause, message = cause_of(
+        lambda: BuiltinJudge().evaluate(Case("", grounds_of("Fees apply."), "Fees apply."))
+    )
     assert cause is Cause.SETUP
     assert "pip install '.[builtin]'" in message
 

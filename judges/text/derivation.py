@@ -5,8 +5,8 @@ from decimal import ROUND_HALF_UP, Decimal
 from functools import cached_property
 from itertools import combinations, product
 
-from judgeboard.judges.builtin.text.dates import Date
-from judgeboard.judges.builtin.text.figures import Figure
+from judgeboard.judges.text.dates import Date
+from judgeboard.judges.text.figures import Figure
 
 # Each unit in the units it can be restated in. Months and years have customary lengths, not exact ones.
 _SIZES: dict[str, dict[str, int]] = {

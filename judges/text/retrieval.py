@@ -9,7 +9,7 @@ from functools import lru_cache
 
 from Stemmer import Stemmer
 
-from judgeboard.judges.builtin.text.figures import blank, read_figures
+from judgeboard.judges.text.figures import blank, read_figures
 
 _WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+(?:['’][a-z]+)?")
 _FUNCTION_WORDS = """

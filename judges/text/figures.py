@@ -8,8 +8,8 @@ from typing import Literal
 
 from text_to_num import text2num
 
-from judgeboard.judges.builtin.text.dates import read_dates
-from judgeboard.judges.quotes import Span
+from judgeboard.judges.text.dates import read_dates
+from judgeboard.judges.text.quotes import Span
 
 Kind = Literal["money", "percent", "period", "dose", "time", "count"]
 

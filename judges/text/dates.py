@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from datetime import date
 
-from judgeboard.judges.quotes import Span
+from judgeboard.judges.text.quotes import Span
 
 _MONTH_NAMES = "January February March April May June July August September October November December"
 MONTHS = _MONTH_NAMES.split()

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from judgeboard.judges.builtin.text.dates import read_dates
-from judgeboard.judges.builtin.text.derivation import same_quantity
-from judgeboard.judges.builtin.text.figures import read_figures
+from judgeboard.judges.text.dates import read_dates
+from judgeboard.judges.text.derivation import same_quantity
+from judgeboard.judges.text.figures import read_figures
 
 PIECES = [
     "£",

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from judgeboard.judges.quotes import Span
+from judgeboard.judges.text.quotes import Span
 
 _LONGEST_SENTENCE = 600
 _LINE = re.compile(r"[^\n]+")
