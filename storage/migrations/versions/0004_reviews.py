@@ -1,0 +1,8 @@
+"""Reviewers' marks on statements and transcripts."""
+
+revision = "0004"
+down_revision = "0003"
+
+
+def upgrade() -> None:
+    pass

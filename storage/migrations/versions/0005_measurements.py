@@ -1,0 +1,8 @@
+"""Typed labelled cases, and measurements of rubric judges."""
+
+revision = "0005"
+down_revision = "0004"
+
+
+def upgrade() -> None:
+    pass
