@@ -2,7 +2,6 @@
 
 import csv
 import io
-import json
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
@@ -18,8 +17,8 @@ from judgeboard.storage.limits import (
     MAX_TEXT_CHARACTERS,
     checked_name,
     checked_text,
-    parse_json,
 )
+from judgeboard.storage.typed_json import read_typed, write_typed
 from judgeboard.storage.uploads import UserFile
 
 Required = Sequence[Sequence[str]]
@@ -101,13 +100,13 @@ def _within_row_limit(name: str, rows_so_far: int) -> None:
 def _from_json(name: str, text: str, required: Required) -> Table:
     records: Iterator[tuple[str, Any]]
     if text.lstrip().startswith("["):
-        array = parse_json(text, name, numbers_as_typed=True)
+        array = read_typed(text, name)
         records = ((f"{name}, item {number}", record) for number, record in enumerate(array, 1))
     elif re.match(r"\s*\{\s*[\r\n]", text):
-        records = iter([(name, parse_json(text, name, numbers_as_typed=True))])
+        records = iter([(name, read_typed(text, name))])
     else:
         lines = ((f"{name}, line {n}", line) for n, line in enumerate(io.StringIO(text, newline=None), 1))
-        records = ((at, parse_json(line, at, numbers_as_typed=True)) for at, line in lines if line.strip())
+        records = ((at, read_typed(line, at)) for at, line in lines if line.strip())
     headings: dict[str, None] = {}
     rows: list[Row] = []
     for where, record in records:
@@ -118,7 +117,7 @@ def _from_json(name: str, text: str, required: Required) -> Table:
             raise InputError(f"{where} has no {missing[0]} field.")
         headings.update(dict.fromkeys(record))
         cells = {
-            column_key(key): tidy(value) if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+            column_key(key): tidy(value) if isinstance(value, str) else write_typed(value)
             for key, value in record.items()
             if value is not None
         }
