@@ -22,11 +22,12 @@ COMMANDS = {
     "score": "score a run's prompts and outputs against the rubrics",
     "findings": "list a run's critical findings and its review queue",
     "compare": "show what changed between two runs",
-    "validate": "test a rubric judge on pairs with a planted defect",
+    "validate": "measure a rubric judge on planted defects or your own labels",
     "export": "write a run as json, csv, xlsx or html",
     "import": "load a scores file",
     "prune": "remove old clinical or payment text",
     "erase": "remove one person's text",
+    "delete": "delete a run, and record who did it",
     "backup": "copy the database safely",
     "samples": "load, remove or rebuild the recorded samples",
 }

@@ -8,6 +8,7 @@ from judgeboard.judges.text.quotes import Span
 _LONGEST_SENTENCE = 600
 _LINE = re.compile(r"[^\n]+")
 _LIST_MARKER = re.compile(r"\s*(?:[-*•–>]+|#+|\(?\d{1,2}[.)]|\(?[a-z]\))\s+")
+_RUNS_ON = re.compile(r"[a-z\d£$€]")
 _STOP = re.compile(r"(?<![.!?…])[.!?…]++[\"'”’)\]]*+(?=\s)")
 _ABBREVIATION = re.compile(r"\b(?:mr|mrs|ms|dr|prof|st|vs|approx|e\.g|i\.e|incl|ref)\.$", re.I)
 _MAYBE_ABBREVIATION = re.compile(r"(?:\b[a-z]\.[a-z]|\b(?:etc|ltd|inc|co|no|max|min))\.$", re.I)
@@ -48,7 +49,7 @@ def _lines(text: str) -> list[Span]:
     wrapped = False
     for line in _LINE.finditer(text):
         marker = _LIST_MARKER.match(text, *line.span())
-        continues = line[0][0].islower() and ":" not in line[0][:30] and not marker
+        continues = _RUNS_ON.match(line[0]) and ":" not in line[0][:30] and not marker
         if wrapped and continues and lines[-1][1] + 1 == line.start():
             lines[-1] = (lines[-1][0], line.end())
         else:
