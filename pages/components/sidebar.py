@@ -1,16 +1,19 @@
 """Choosing and testing the judge, and saying who you are."""
 
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
+from contextlib import suppress
 
 import streamlit as st
 
 from judgeboard.judges import specs
 from judgeboard.judges.deadline import in_background
 from judgeboard.judges.gate.writers import EXTRACTIVE
-from judgeboard.judges.probe import probe
+from judgeboard.judges.probe import Probe, probe
 from judgeboard.pages.components import safe
 from judgeboard.storage.errors import JudgeboardError
 from judgeboard.storage.limits import MAX_NAME_CHARACTERS
+
+_WITHOUT_A_MODEL = f"{EXTRACTIVE} corrects a figure in place or drops a whole sentence, and writes no draft."
 
 
 @st.cache_data(ttl=30, show_spinner=False)
@@ -20,7 +23,7 @@ def _ollama_judges() -> tuple[list[str], str]:
     try:
         models = local_models()
     except JudgeboardError:
-        return [], "Ollama is not running."
+        return [], "Ollama is not running, or did not list its models."
     return [f"ollama:{model}" for model in models], f"Local Ollama models: {', '.join(models) or 'none'}."
 
 
@@ -31,7 +34,10 @@ def _offered() -> list[str]:
 
 
 def judge_chooser() -> None:
+    """The choice is in the address, so that a reload keeps it."""
     default = specs.judge_name()
+    # Above the list, which grows with each pick and would move the button from under the pointer.
+    st.button("Test judge", width="stretch", on_click=_start_test)
     chosen = st.multiselect(
         "Judge",
         _offered(),
@@ -39,40 +45,72 @@ def judge_chooser() -> None:
         key="judges",
         help="Choose several for a jury, or type one, such as openai-compat:MODEL.",
         accept_new_options=True,
+        bind="query-params",
         persist_state="session",
     )
     if len(chosen) > 1:
         st.toggle(
-            "A majority is enough", default.startswith("majority:"), key="majority", persist_state="session"
+            "A majority is enough",
+            default.startswith("majority:"),
+            key="majority",
+            bind="query-params",
+            persist_state="session",
         )
     with safe.explained():
-        if st.button("Test judge", width="stretch"):
-            with st.spinner("Asking the judge…"):
-                found = probe(chosen_judge())
-            safe.notice(found.message, "good" if found.sane else "warn" if found.reachable else "bad")
+        _show_test(chosen_judge())
     safe.caption(_ollama_judges()[1])
 
 
+def _start_test() -> None:
+    if judge := judge_if_chosen():
+        st.session_state.judge_test = judge, in_background(lambda: probe(judge))
+        wait([st.session_state.judge_test[1]], timeout=2)
+
+
+def _show_test(judge: str) -> None:
+    tested, trial = st.session_state.get("judge_test", (None, None))
+    if tested != judge:
+        return
+    if trial.done():
+        found = trial.result()
+        safe.notice(found.message, "good" if found.sane else "warn" if found.reachable else "bad")
+    else:
+        _await_test(trial)
+
+
+@st.fragment(run_every=1)
+def _await_test(trial: Future[Probe]) -> None:
+    if trial.done():
+        st.rerun()
+    safe.notice("Asking the judge… You can go on working.")
+
+
 def chosen_judge() -> str:
+    """For starting work. While a page is being drawn, use `judge_if_chosen`."""
     if not (chosen := st.session_state.get("judges")):
         raise JudgeboardError("Choose a judge in the sidebar.")
     return specs.judge_name(specs.jury_name(chosen, majority=st.session_state.get("majority", False)))
 
 
+def judge_if_chosen() -> str | None:
+    """None between one judge and the next. An error then would end the page, and discard what is typed in it."""
+    with suppress(JudgeboardError):
+        return chosen_judge()
+    return None
+
+
 def generator_chooser() -> str | None:
     """None leaves it to the default, which follows the judge."""
-    choices = [None, EXTRACTIVE, *(name for name in _offered() if name != specs.BUILTIN)]
-    labels = {
-        None: f"Default: {specs.writer_name(None, chosen_judge())}",
-        EXTRACTIVE: "extractive (copies the policy)",
-    }
+    judge = judge_if_chosen()
     return st.selectbox(
         "Generator",
-        choices,
-        format_func=lambda name: labels.get(name) or str(name),
-        placeholder=labels[None],
+        [EXTRACTIVE, *(name for name in _offered() if name != specs.BUILTIN)],
+        index=None,
+        placeholder=f"Default: {specs.writer_name(None, judge)}" if judge else "Default",
+        help=f"The model that drafts and rewrites. {_WITHOUT_A_MODEL}",
         key="generator",
         accept_new_options=True,
+        bind="query-params",
         persist_state="session",
     )
 
