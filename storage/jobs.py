@@ -44,7 +44,7 @@ def create_job(database: Database, kind: str, title: str, parameters: dict[str, 
     row = {"kind": kind, "title": title, "parameters": parameters, "created_at": timestamp()}
     with database.write() as connection:
         statement = insert(jobs).values(**row, status="starting", message="", done=0, total=0)
-        return int(connection.execute(statement.returning(jobs.c.id)).scalar_one())
+        return connection.execute(statement).lastrowid
 
 
 def update_job(database: Database, job_id: int, *, only_from: tuple[str, ...] = (), **values: Any) -> None:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache, partial
 
@@ -18,7 +18,7 @@ from judgeboard.storage.clinical.runs import (
     load_texts,
     one_report,
 )
-from judgeboard.storage.clinical.score import Kind, Why, rubric_of
+from judgeboard.storage.clinical.score import Kind, Why
 from judgeboard.storage.clinical.wordings import NO_TEXT
 from judgeboard.storage.database import Database
 
@@ -72,8 +72,14 @@ class Plan:
 
 
 def dimensions_of(rubrics: Rubrics, kind: str) -> list[Dimension]:
-    dimensions = rubrics.named(rubric_of(kind)).dimensions
+    dimensions = rubrics.for_kind(kind).dimensions
     return [dimension for dimension in dimensions if (dimension.id == DUPLICATION) == (kind == "duplication")]
+
+
+def answering_for_the_report(names: Iterable[str]) -> set[str]:
+    """The sections that an omitted risk is charged to: the risk section, or with none, every section."""
+    sections = set(names)
+    return set(filter(_RISK_SECTION.search, sections)) or sections
 
 
 def plan_run(database: Database, run_id: int, rubrics: Rubrics) -> Plan:
@@ -84,8 +90,8 @@ def plan_run(database: Database, run_id: int, rubrics: Rubrics) -> Plan:
         one for one in prompts if one.digest != NO_TEXT and (one.id in used or one.name not in captured)
     ]
     prompt_rubric, output_rubric = (
-        partial(database.digest, database.digest(rubric.model_dump(exclude_defaults=True)))
-        for _, rubric in rubrics
+        partial(database.digest, database.digest(rubrics.for_kind(kind).model_dump(exclude_defaults=True)))
+        for kind in ("prompt", "output")
     )
     planned = list(_prompts(in_use, commonest_wordings(in_use, captures), prompt_rubric))
     texts = load_texts(database, run_id)
@@ -133,11 +139,10 @@ def _sections(
     texts: Mapping[str | None, str],
     digest: Callable[..., str],
 ) -> Iterator[Planned]:
-    """An omitted risk is charged to the risk section written from this transcript, or else to every section."""
     transcript = texts.get(sections[0].transcript_digest)
     speaks_of_risk = bool(_TALK_OF_RISK.search(transcript or ""))
     judgeable = [one for one in sections if prompts[one.prompt_id].text and texts.get(one.output_digest)]
-    risk_sections = {one.id for one in judgeable if _RISK_SECTION.search(prompts[one.prompt_id].name)}
+    answering = answering_for_the_report(prompts[one.prompt_id].name for one in judgeable)
 
     @cache
     def others_than(name: str) -> tuple[str, tuple[str, ...]]:
@@ -149,7 +154,7 @@ def _sections(
         prompt = prompts[capture.prompt_id]
         own = content = digest(prompt.digest, capture.output_digest, capture.transcript_digest)
         others = None
-        if capture.id in risk_sections or not risk_sections:
+        if prompt.name in answering:
             others_digest, others = others_than(prompt.name)
             content = digest(own, others_digest)
         item: Item | Why = Why.PRUNED if capture.pruned else Why.NO_PROMPT

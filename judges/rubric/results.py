@@ -13,7 +13,7 @@ from judgeboard.judges.rubric.rubrics import Rubrics
 from judgeboard.judges.rubric.scoring import score_answers
 from judgeboard.judges.usage import Usage
 from judgeboard.storage.clinical.items import ItemResult
-from judgeboard.storage.clinical.score import Score, Why, rubric_of
+from judgeboard.storage.clinical.score import Score, Why
 from judgeboard.storage.schema import timestamp
 
 _EVIDENCE = TypeAdapter(dict[str, CheckAnswer])
@@ -29,7 +29,7 @@ def answered(rubrics: Rubrics, kind: str, answers: Answers, **provenance: Any) -
         dimension.id: json.dumps({check.id: given[check.id].answer for check in dimension.checks})
         for dimension in dimensions_of(rubrics, kind)
     }
-    scores = score_answers(rubrics.named(rubric_of(kind)), given)
+    scores = score_answers(rubrics.for_kind(kind), given)
     evidence = json.dumps(_EVIDENCE.dump_python(given))
     raw_reply = answers.raw_reply.encode(errors="replace").decode()
     return ItemResult("done", scores, checks, evidence, raw_reply, _spent(answers.usage) | provenance)

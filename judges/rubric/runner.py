@@ -21,7 +21,7 @@ from judgeboard.storage.clinical.items import (
     store_results,
     stored_items,
 )
-from judgeboard.storage.clinical.score import Why, rubric_of
+from judgeboard.storage.clinical.score import Why
 from judgeboard.storage.clinical.scorings import Scoring, summarise
 from judgeboard.storage.database import Database
 from judgeboard.storage.limits import MAX_TEXT_CHARACTERS
@@ -187,7 +187,7 @@ class Runner:
             )
         if first.item.output == "":
             raise JudgeError(Cause.BAD_INPUT, "The output is blank, so there is nothing to judge.")
-        return {item_id: judge_item(self.judge, self.rubrics.named(rubric_of(first.kind)), first.item)}
+        return {item_id: judge_item(self.judge, self.rubrics.for_kind(first.kind), first.item)}
 
 
 def _failure(finished: Mapping[int, ItemResult]) -> tuple[Cause | None, str]:

@@ -11,11 +11,11 @@ from pydantic import BaseModel, Field, ValidationError, model_validator
 from judgeboard.judges.errors import Cause
 from judgeboard.judges.rubric.answers import Answer
 from judgeboard.judges.rubric.cells import cell_records, failed_critical_checks, rubrics_of
-from judgeboard.judges.rubric.rubrics import Identifier, RubricName, Rubrics, load_rubrics
+from judgeboard.judges.rubric.rubrics import Identifier, Rubrics, load_rubrics
 from judgeboard.judges.rubric.scoring import CRITICAL_CAP
 from judgeboard.storage.clinical.imports import import_run
 from judgeboard.storage.clinical.runs import opaque_case
-from judgeboard.storage.clinical.score import Status, Why
+from judgeboard.storage.clinical.score import Status, Why, rubric_of
 from judgeboard.storage.clinical.scorings import Scoring
 from judgeboard.storage.database import Database
 from judgeboard.storage.errors import InputError
@@ -31,7 +31,7 @@ _Name = Annotated[str, Field(min_length=1, max_length=MAX_NAME_CHARACTERS, coerc
 
 
 class Entry(BaseModel):
-    rubric: RubricName
+    rubric: Identifier
     prompt_name: _Name
     case: _Name | None = None
     group: str | None = None
@@ -129,6 +129,8 @@ def import_scores(database: Database, file: UserFile, run_name: str | None = Non
     rubrics = parsed.rubrics or load_rubrics()
     for number, entry in enumerate(parsed.scores, 1):
         where = f"{file.name}, scores entry {number}"
+        if entry.rubric not in dict(rubrics):
+            raise InputError(f"{where}: rubric must be one of {', '.join(dict(rubrics))}.")
         if not (dimension := rubrics.named(entry.rubric).dimension(entry.dimension)):
             raise InputError(f"{where}: {entry.rubric} has no dimension {entry.dimension}.")
         entry.critical |= bool(failed_critical_checks(dimension, entry.checks))
@@ -136,6 +138,7 @@ def import_scores(database: Database, file: UserFile, run_name: str | None = Non
             raise InputError(f"{where}: a critical check failed, so the score cannot be over {CRITICAL_CAP}.")
         if entry.case and _IDENTIFYING.search(entry.case):
             entry.case = opaque_case(database, entry.case)
+        entry.rubric = rubric_of(rubrics.named(entry.rubric).subject)
     return import_run(
         database,
         name=checked_name(run_name or parsed.run_id, "The run id"),

@@ -118,8 +118,7 @@ def _score(judge: RubricJudge, rubric: Rubric, item: Item, other_prompts: Mappin
 
 
 def _dimensions(rubrics: Rubrics) -> dict[str, tuple[Rubric, Dimension]]:
-    both = (rubrics.prompt_quality, rubrics.output_quality)
-    return {dimension.id: (rubric, dimension) for rubric in both for dimension in rubric.dimensions}
+    return {dimension.id: (rubric, dimension) for _, rubric in rubrics for dimension in rubric.dimensions}
 
 
 def _read(name: str) -> dict[str, Any]:

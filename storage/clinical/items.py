@@ -63,9 +63,11 @@ def replace_items(
     if gone := [{"gone": item_id} for item_id in outdated]:
         connection.execute(delete(items).where(items.c.id == bindparam("gone")), gone)
         mark_changed(connection, scoring_id)
-    rows = [{**row, "scoring_id": scoring_id, "status": "pending"} for row in new]
-    statement = insert(items).returning(items.c.id, sort_by_parameter_order=True)
-    return list(connection.scalars(statement, rows)) if rows else []
+    if not new:
+        return []
+    connection.execute(insert(items), [{**row, "scoring_id": scoring_id, "status": "pending"} for row in new])
+    newest = select(items.c.id).order_by(items.c.id.desc()).limit(len(new))  # Ids only ever rise.
+    return sorted(connection.scalars(newest))
 
 
 def store_results(connection: Connection, scoring_id: int, results: Mapping[int, ItemResult]) -> None:

@@ -11,6 +11,7 @@ Kind = Literal["prompt", "duplication", "output"]
 
 
 def rubric_of(kind: str) -> str:
+    """The name under which the database files this kind of item's scores, whichever rubric they come from."""
     return "output_quality" if kind == "output" else "prompt_quality"
 
 

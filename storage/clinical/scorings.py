@@ -80,7 +80,7 @@ def open_scoring(
     statement = insert(scorings).values(
         **identity, judge_version=version, created_at=now, updated_at=now, revision=0
     )
-    return _select(connection, id=connection.execute(statement.returning(scorings.c.id)).scalar_one())[0]
+    return _select(connection, id=connection.execute(statement).lastrowid)[0]
 
 
 def rubric_definition(database: Database, digest: str) -> str:

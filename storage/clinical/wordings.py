@@ -74,7 +74,7 @@ class Wordings:
 
     def _add(self, prompt: Prompt, digest: str) -> dict[str, Any]:
         values = {"run_id": self._run_id, "name": prompt.name, "group": prompt.group, "label": prompt.label}
-        statement = insert(prompts).values(**values, digest=digest).returning(prompts)
-        row = dict(self._connection.execute(statement).mappings().one())
+        row: dict[str, Any] = {**values, "digest": digest, "inventory_text": None}
+        row["id"] = self._connection.execute(insert(prompts), row).lastrowid
         self._rows.setdefault(prompt_key(prompt.name), []).append(row)
         return row
