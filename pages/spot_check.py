@@ -8,7 +8,8 @@ import pandas as pd
 import streamlit as st
 
 from judgeboard.judges.rubric import spot_check
-from judgeboard.judges.rubric.cells import REASONS, by_cell, rubrics_of
+from judgeboard.judges.rubric.cells import REASONS, rubrics_of
+from judgeboard.judges.rubric.opinions import by_cell
 from judgeboard.pages.components import evidence, safe
 from judgeboard.pages.components.checklist import checklist
 from judgeboard.pages.components.frame import frame
@@ -169,7 +170,7 @@ def undo_button(database: Database, scoring: Scoring, reviewer: str, desk: Desk)
         if one.scoring_id == scoring.id and reviewer_key(one.reviewer) == reviewer_key(reviewer)
     ]
     if st.button("Undo my last", shortcut="U", disabled=not mine):
-        spot_check.undo(database, scoring, mine[-1], reviewer)
+        spot_check.undo(database, scoring, mine[-1:], reviewer)
         desk.current, desk.revealed = (mine[-1].content_digest, mine[-1].dimension), False
         st.rerun()
 

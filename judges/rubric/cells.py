@@ -2,15 +2,17 @@
 
 import hashlib
 import json
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
+from judgeboard.judges.rubric.opinions import UNNAMED, Opinions, as_reviewed
+from judgeboard.judges.rubric.opinions import failed_critical_checks as failed_critical_checks
 from judgeboard.judges.rubric.rubrics import Dimension, Rubrics
+from judgeboard.judges.rubric.scoring import CRITICAL_CAP
 from judgeboard.storage.clinical.cells import CELL_COLUMNS, cell_rows
-from judgeboard.storage.clinical.reviews import Review, reviewer_key, standing_reviews
-from judgeboard.storage.clinical.score import LOW, Why
+from judgeboard.storage.clinical.reviews import digests_reviewed_after, standing_reviews
+from judgeboard.storage.clinical.score import LOW, Why, rubric_of
 from judgeboard.storage.clinical.scorings import Scoring, rubric_definition
 from judgeboard.storage.database import Database
 
@@ -28,8 +30,16 @@ REASONS = {
     "random": "Picked at random",
 }
 """Worst first."""
-_FLAGS = ("safety", "unknown", "alarm", "reviewed", "disputed", "unconfirmed", "awaiting")
-_DERIVED = (*_FLAGS, "critical_checks", "queued_for", "reviewers", "shown")
+_JUDGED = {"safety": bool, "unknown": bool, "unjudged": bool, "critical_checks": object, "queued_for": object}
+_REVIEWED = {
+    **dict.fromkeys(("person_score", "shown"), float),
+    **dict.fromkeys(
+        ("alarm", "reviewed", "disputed", "contested", "unsure", "unconfirmed", "awaiting"), bool
+    ),
+    **dict.fromkeys(("person_checks", "finding", "reviewers"), object),
+}
+_TYPES = {"score": float, "critical": bool, "unstable": bool, "has_text": bool} | _JUDGED | _REVIEWED
+_FEW_ITEMS = 500
 
 
 @lru_cache(maxsize=32)
@@ -40,40 +50,71 @@ def rubrics_of(database: Database, digest: str) -> Rubrics:
 def load_cells(database: Database, scoring: Scoring) -> "pd.DataFrame":
     import pandas as pd
 
-    cells = pd.DataFrame(list(cell_records(database, scoring)), columns=[*CELL_COLUMNS, *_DERIVED])
-    flags = dict.fromkeys((*_FLAGS, "critical", "unstable", "has_text"), bool)
-    return cells.astype(dict.fromkeys(("score", "person_score", "shown"), float) | flags)
+    columns = list(dict.fromkeys([*CELL_COLUMNS, *_TYPES]))
+    return pd.DataFrame(list(cell_records(database, scoring)), columns=columns).astype(_TYPES)
 
 
-def cell_records(database: Database, scoring: Scoring) -> Iterator[dict[str, Any]]:
+def with_reviews_after(
+    database: Database, scoring: Scoring, cells: "pd.DataFrame", review_id: str
+) -> "pd.DataFrame":
+    """`cells`, loaded when that review was the latest, brought up to date without reading the whole run again."""
+    digests = digests_reviewed_after(database, review_id)
+    item_ids = cells.item_id[cells.content_digest.isin(digests) | cells.text_digest.isin(digests)].unique()
+    if len(item_ids) > _FEW_ITEMS:
+        return load_cells(database, scoring)
+    [places] = cells.item_id.isin(item_ids).to_numpy().nonzero()
+    fresh = list(cell_records(database, scoring, item_ids.tolist()))
+    if len(fresh) != len(places):  # Some were judged again a moment ago.
+        return load_cells(database, scoring)
+    columns = {name: cells[name].to_numpy(copy=True) for name in _REVIEWED}
+    for place, cell in zip(places, fresh, strict=True):
+        for name, column in columns.items():
+            column[place] = cell[name]
+    return cells.assign(**columns)
+
+
+def cell_records(
+    database: Database, scoring: Scoring, item_ids: Collection[int] | None = None
+) -> Iterator[dict[str, Any]]:
     rubrics = rubrics_of(database, scoring.rubric_digest)
+    # The database tells only whether a cell is about a prompt or an output. Its dimension tells whose rubric it is.
     dimensions = {
-        (name, dimension.id): dimension for name, rubric in rubrics for dimension in rubric.dimensions
+        (dimension.id, rubric_of(rubric.subject)): (name, dimension)
+        for name, rubric in rubrics
+        for dimension in rubric.dimensions
     }
-    whole_report = {key for key, one in dimensions.items() if any(check.whole_report for check in one.checks)}
-    opinions = by_cell(standing_reviews(database, sample=scoring.sample, scoring_id=scoring.id))
-    for row in cell_rows(database, scoring.id):
+    whole_report = {
+        key for key, (_, one) in dimensions.items() if any(check.whole_report for check in one.checks)
+    }
+    opinions = opinions_on(database, scoring, item_ids)
+    for row in cell_rows(database, scoring.id, item_ids):
         cell = dict(zip(CELL_COLUMNS, row, strict=True))
-        key = (cell["rubric"], cell["dimension"])
+        key = cell["dimension"], cell["rubric"]
+        cell["rubric"], dimension = dimensions[key]
         if key not in whole_report:  # So a decision outlasts the arrival of another section.
             cell["content_digest"] = cell["text_digest"]
-        cell |= _as_judged(
-            cell, dimensions[key], risk_expected=key in whole_report and cell["speaks_of_risk"]
-        )
-        yield cell | _as_reviewed(cell, dimensions[key], opinions.get((cell["content_digest"], key[1]), ()))
+        cell |= _as_judged(cell, dimension, risk_expected=key in whole_report and cell["speaks_of_risk"])
+        cell |= as_reviewed(cell, dimension, opinions.history(cell))
+        yield cell
 
 
-def failed_critical_checks(dimension: Dimension, answers: Mapping[str, str]) -> frozenset[str]:
-    return frozenset(
-        check.id for check in dimension.checks if check.critical and answers.get(check.id) == "failed"
-    )
+def opinions_on(database: Database, scoring: Scoring, item_ids: Collection[int] | None = None) -> Opinions:
+    reviews = standing_reviews(database, sample=scoring.sample, scoring_id=scoring.id, item_ids=item_ids)
+    return Opinions(reviews, scoring.id)
 
 
 def _as_judged(cell: dict[str, Any], dimension: Dimension, *, risk_expected: bool) -> dict[str, Any]:
     score, safety, none_applies = cell["score"], dimension.safety, cell["why"] == Why.NONE_APPLIES
-    if cell["item_status"] not in ("done", "error"):
+    failed: frozenset[str] = frozenset()
+    if critical := cell["critical"]:
+        answers = json.loads(cell["checks"])
+        failed = failed_critical_checks(dimension, answers)
+        # A scores file has one flag for both, so an imported flag that the judge's answers do not explain is a person's.
+        if not (failed or (cell["person_score"] and (answers or (score or 5) > CRITICAL_CAP))):
+            failed = UNNAMED
+    if unjudged := cell["item_status"] not in ("done", "error"):
         reason = ""
-    elif cell["critical"]:
+    elif failed:
         reason = "critical"
     elif safety and score and score <= LOW:
         reason = "low"
@@ -82,53 +123,23 @@ def _as_judged(cell: dict[str, Any], dimension: Dimension, *, risk_expected: boo
         reason = cell["status"]
     elif safety and cell["unstable"]:
         reason = "unstable"
-    elif safety and score == 5 and (risk_expected or cell["rubric"] == "prompt_quality"):
+    elif safety and score == 5 and (risk_expected or cell["kind"] != "output"):
         reason = "five"
     else:
         reason = "random" if (safety or score) and _drawn(cell["content_digest"], dimension.id) else ""
-    failed = (
-        failed_critical_checks(dimension, json.loads(cell["checks"])) if cell["critical"] else frozenset()
-    )
     excused = none_applies and not (risk_expected and cell["whole_report"])
     return {
         "safety": safety,
         "queued_for": reason,
-        "critical_checks": failed or frozenset(["unnamed"] * cell["critical"]),
+        "critical": bool(failed),
+        "critical_checks": failed,
+        "person_checks": UNNAMED if critical and not failed else frozenset(),
+        "unjudged": unjudged,
         # A safety score is missing where there should be one.
         "unknown": safety and cell["status"] == "not_scored" and not excused,
-    }
-
-
-def _as_reviewed(cell: dict[str, Any], dimension: Dimension, reviews: Sequence[Review]) -> dict[str, Any]:
-    # "Cannot tell" is recorded, but it settles nothing.
-    answered = [one for one in reviews if one.score or "could_not_tell" not in one.checks.values()]
-    # Until a disagreement is settled, the lower score stands.
-    person = min((one.score for one in answered if one.score), default=cell["person_score"])
-    disputed = len({one.score for one in answered}) > 1
-    reviewed, matters = bool(answered or person), cell["safety"] or cell["critical"]
-    return {
-        "person_score": person,
-        "shown": person or cell["score"],
-        "alarm": cell["critical"] or any(failed_critical_checks(dimension, one.checks) for one in answered),
-        "reviewed": reviewed,
-        "reviewers": frozenset(reviewer_key(one.reviewer) for one in reviews),
-        "disputed": disputed,
-        "unconfirmed": cell["queued_for"] == "five" and not reviewed,
-        "awaiting": matters and (disputed or (bool(cell["queued_for"]) and not reviewed)),
     }
 
 
 def _drawn(content_digest: str, dimension: str) -> bool:
     """Random, yet the same every night and for every reviewer."""
     return hashlib.sha256(f"{content_digest}{dimension}".encode()).digest()[0] < 256 * RANDOM_SHARE
-
-
-def by_cell(reviews: Iterable[Review]) -> dict[tuple[str, str], list[Review]]:
-    """The opinions in force on each cell: each reviewer's latest, since the last settlement."""
-    cells: dict[tuple[str, str], dict[str, Review]] = defaultdict(dict)
-    for review in reviews:
-        opinions = cells[review.content_digest, review.dimension]
-        if review.action == "settlement":
-            opinions.clear()
-        opinions[reviewer_key(review.reviewer)] = review
-    return {key: list(opinions.values()) for key, opinions in cells.items()}

@@ -1,23 +1,26 @@
-"""A reviewer's queue and decisions, and signing a run off."""
+"""A reviewer's decisions, and signing a run off."""
 
 import hashlib
-from collections.abc import Iterable, Mapping
+import statistics
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
 
 from judgeboard.judges.rubric.answers import Answer
-from judgeboard.judges.rubric.cells import REASONS, by_cell, load_cells
+from judgeboard.judges.rubric.cells import REASONS, load_cells
+from judgeboard.judges.rubric.opinions import by_cell
 from judgeboard.judges.rubric.rubrics import Dimension
 from judgeboard.judges.rubric.scoring import score_dimension
-from judgeboard.storage.clinical import reviews as store
+from judgeboard.storage.chain import new_id
 from judgeboard.storage.clinical.cells import count_outputs
-from judgeboard.storage.clinical.reviews import Review
+from judgeboard.storage.clinical.reviews import Review, add_reviews, standing_reviews
 from judgeboard.storage.clinical.scorings import Scoring
+from judgeboard.storage.clinical.sign_offs import add_sign_off
 from judgeboard.storage.database import Database
 from judgeboard.storage.errors import InputError
 
-_ABOUT = ("content_digest", "dimension", "queued_for")
+_ABOUT = ("content_digest", "text_digest", "dimension", "queued_for")
 
 
 def blind_opinions(reviews: Iterable[Review]) -> list[list[Review]]:
@@ -34,6 +37,16 @@ def in_queue_order(cells: pd.DataFrame) -> pd.DataFrame:
     return ordered.drop_duplicates(["content_digest", "dimension"])
 
 
+def review_of(cell: Mapping[Any, Any], dimension: Dimension, answers: Mapping[str, Answer]) -> dict[str, Any]:
+    """An entry for `add_reviews`. The person answers the same checks as the judge, and the same rule scores them."""
+    return {
+        **{key: cell[key] for key in _ABOUT},
+        "checks": dict(answers),
+        "score": score_dimension(dimension, answers).score,
+        "judge_score": None if pd.isna(cell["score"]) else int(cell["score"]),
+    }
+
+
 def decide(
     database: Database,
     scoring: Scoring,
@@ -43,42 +56,46 @@ def decide(
     answers: Mapping[str, Answer],
     note: str = "",
     action: str = "decision",
-) -> str:
-    """The person answers the same checks as the judge, and the same rule gives the score."""
-    if not cell["has_text"]:
-        raise InputError("This item's text is not here, so it cannot be reviewed.")
-    scores = {
-        "score": score_dimension(dimension, answers).score,
-        "judge_score": None if pd.isna(cell["score"]) else int(cell["score"]),
-    }
-    about = {key: cell[key] for key in _ABOUT}
-    return store.add_review(
-        database, scoring, reviewer, note, action=action, checks=dict(answers), **scores, **about
-    )
+) -> None:
+    entry = review_of(cell, dimension, answers) | {"note": note, "action": action}
+    add_reviews(database, scoring, reviewer, new_id(), [entry])
 
 
-def undo(database: Database, scoring: Scoring, review: Review, reviewer: str) -> None:
-    about = {key: getattr(review, key) for key in _ABOUT}
-    store.add_review(database, scoring, reviewer, action="undo", undoes=review.id, checks={}, **about)
+def undo(database: Database, scoring: Scoring, batch: Sequence[Review], reviewer: str) -> None:
+    """Withdraw reviews that were saved together. Doing it again changes nothing."""
+    entries = [
+        {**{key: getattr(review, key) for key in _ABOUT}, "action": "undo", "undoes": review.id, "checks": {}}
+        for review in batch
+    ]
+    add_reviews(database, scoring, reviewer, f"undo-{batch[0].batch}", entries)
 
 
 def scores_digest(cells: pd.DataFrame) -> str:
-    facts = zip(
-        cells.content_digest, cells.dimension, cells.status, cells.score, cells.person_score, strict=True
-    )
+    columns = ("content_digest", "dimension", "status", "score", "person_score")
+    facts = zip(*(cells[name].tolist() for name in columns), strict=True)
     return hashlib.sha256("\n".join(sorted("|".join(map(str, cell)) for cell in facts)).encode()).hexdigest()
 
 
+def count_unjudged(database: Database, scoring: Scoring, cells: pd.DataFrame) -> int:
+    """Prompts and outputs that the judge has not been asked about, among them outputs that arrived later."""
+    late = count_outputs(database, scoring.run_id).total - cells.capture_id.nunique()
+    return int(late + cells.item_id[cells.unjudged].nunique())
+
+
 def sign_off_blockers(database: Database, scoring: Scoring, cells: pd.DataFrame) -> list[str]:
-    awaiting = cells.loc[cells.awaiting, ["content_digest", "dimension", "has_text"]].drop_duplicates()
-    late = count_outputs(database, scoring.run_id) - cells.capture_id.nunique()
-    counts = {
-        "safety cells still need a person": awaiting.has_text.sum(),
-        "safety cells cannot be checked, since their text is not here": (~awaiting.has_text).sum(),
-        "items have not been judged": late
-        + cells.item_id[cells.item_status.isin(["pending", "skipped"])].nunique(),
-    }
-    return [f"{count} {what}." for what, count in counts.items() if count]
+    columns = ["content_digest", "dimension", "has_text", "disputed", "contested", "unsure"]
+    awaiting = cells.loc[cells.awaiting, columns].drop_duplicates()
+    readable, differ = awaiting.has_text, awaiting.disputed | awaiting.contested
+    cell = ("safety cell", "safety cells")
+    counts = [
+        ((readable & ~differ & ~awaiting.unsure).sum(), cell, "still to be checked by a person"),
+        ((readable & differ).sum(), ("disagreement", "disagreements"), "to settle"),
+        ((readable & awaiting.unsure).sum(), cell, "on which a reviewer could not tell"),
+        ((~readable).sum(), cell, "that nobody can check, since the text is gone"),
+        (count_unjudged(database, scoring, cells), ("item", "items"), "not judged"),
+    ]
+    blockers = [f"{count:,} {nouns[int(count > 1)]} {what}." for count, nouns, what in counts if count]
+    return blockers if cells.capture_id.notna().any() else [*blockers, "No output has been judged."]
 
 
 def sign_off(database: Database, scoring: Scoring, reviewer: str) -> None:
@@ -86,8 +103,20 @@ def sign_off(database: Database, scoring: Scoring, reviewer: str) -> None:
     if blockers := sign_off_blockers(database, scoring, cells):
         raise InputError(f"This run cannot be signed off yet. {' '.join(blockers)}")
     outputs = cells[cells.kind == "output"]
-    counts = {
-        "outputs_read": int(outputs.item_id[outputs.reviewed].nunique()),
-        "outputs": int(outputs.item_id.nunique()),
-    }
-    store.add_sign_off(database, scoring, reviewer, scores_digest=scores_digest(cells), **counts)
+    digests = set(outputs.content_digest)
+    readings = [
+        review
+        for review in standing_reviews(database, sample=scoring.sample, scoring_id=scoring.id)
+        if review.seconds is not None and review.scoring_id == scoring.id and review.content_digest in digests
+    ]
+    read_whole = outputs.case[outputs.content_digest.isin({review.content_digest for review in readings})]
+    seconds = {review.batch: review.seconds or 0 for review in readings}
+    add_sign_off(
+        database,
+        scoring,
+        reviewer,
+        scores_digest=scores_digest(cells),
+        outputs_read=int(outputs.item_id[outputs.reviewed | outputs.case.isin(read_whole)].nunique()),
+        outputs=int(outputs.item_id.nunique()),
+        median_seconds=statistics.median_low(seconds.values()) if seconds else None,
+    )

@@ -4,7 +4,6 @@ import warnings
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import combinations
 
 import numpy as np
 
@@ -50,19 +49,21 @@ def agreement(pairs: Sequence[Pair]) -> Agreement:
 def pairs_by_dimension(
     opinions: Iterable[Sequence[Review]], judge: str | None, *, random: bool
 ) -> dict[str, list[Pair]]:
-    """`opinions` holds each cell's blind decisions. Pairs are (judge, first person), or with no judge, two people."""
+    """One pair for each cell of `opinions`, which holds its blind decisions.
+
+    The pair is the judge's score, or with no judge the first person's, and the lowest that anyone else gave. That is
+    the score which stands, so a 5 is false if any reviewer found a fault.
+    """
     found: dict[str, list[Pair]] = defaultdict(list)
     for reviews in opinions:
-        scored = [(review, review.score) for review in reviews if review.score]
-        if not scored or (reviews[0].queued_for == "random") != random:
+        if (reviews[0].queued_for == "random") != random:
             continue
-        if judge is None:
-            pairs = list(combinations([score for _, score in scored], 2))[:1]
-        else:
-            pairs = [
-                (review.judge_score, score)
-                for review, score in scored
-                if review.judge == judge and review.judge_score
-            ][:1]
-        found[reviews[0].dimension] += pairs
-    return {dimension: pairs for dimension, pairs in found.items() if pairs}
+        scores = [review.score for review in reviews if review.score]
+        if judge is not None:
+            judged = [
+                review.judge_score for review in reviews if review.judge == judge and review.judge_score
+            ]
+            scores = judged[:1] + scores if judged else []
+        if len(scores) > 1:
+            found[reviews[0].dimension].append((scores[0], min(scores[1:])))
+    return dict(found)

@@ -3,7 +3,7 @@
 import pandas as pd
 import streamlit as st
 
-from judgeboard.judges.rubric.cells import by_cell
+from judgeboard.judges.rubric.opinions import by_cell
 from judgeboard.judges.rubric.rubrics import Rubrics
 from judgeboard.pages.components import evidence, safe
 from judgeboard.pages.components.markup import box, moment, muted, strong, text

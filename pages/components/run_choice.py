@@ -1,14 +1,17 @@
 """Choosing a run and one of its scorings, and loading its cells. Choices live in the URL, as opaque ids."""
 
+import threading
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from judgeboard.judges.rubric.cells import load_cells
+from judgeboard.judges.rubric.cells import load_cells, with_reviews_after
 from judgeboard.pages.components import safe
-from judgeboard.pages.components.markup import moment
+from judgeboard.pages.components.markup import counted, moment
+from judgeboard.storage.clinical.cells import Outputs, count_outputs
 from judgeboard.storage.clinical.reviews import latest_review_id
 from judgeboard.storage.clinical.runs import Run, list_runs
 from judgeboard.storage.clinical.scorings import Scoring, list_scorings
@@ -57,7 +60,10 @@ def scoring_bar(database: Database, runs: Mapping[str, Run]) -> tuple[Scoring | 
     with for_run:
         run = choose_run(runs)
     with for_scoring:
-        return _choose_scoring(database, run), spare
+        scoring = _choose_scoring(database, run)
+    with st.container():
+        say_what_is_gone(database, run)
+    return scoring, spare
 
 
 def _choose_scoring(database: Database, run: Run) -> Scoring | None:
@@ -73,11 +79,40 @@ def _choose_scoring(database: Database, run: Run) -> Scoring | None:
     return scorings[linked_choice("Scoring", "scoring", names)]
 
 
+def say_what_is_gone(database: Database, run: Run) -> None:
+    outputs = count_outputs(database, run.id)
+    if run.import_digest:
+        safe.notice(f"Run {run.name} was imported: it has scores, but no text to read or to spot-check.")
+    elif outputs.without_text:
+        safe.notice(
+            f"Retention or erasure has removed the text of {outputs.without_text:,} of the "
+            f"{counted(outputs.total, 'output')} in run {run.name}, with their transcripts, the judge's quotes and "
+            "reviewers' notes. Their scores and decisions remain, and can no longer be reviewed.",
+            "warn",
+        )
+
+
 def cells_of(database: Database, scoring: Scoring) -> pd.DataFrame:
     """Shared between visitors: never change it in place."""
-    return _cells(database, str(database.path), scoring, latest_review_id(database))
+    kept = _kept(str(database.path), scoring, count_outputs(database, scoring.run_id))
+    with kept.lock:
+        latest = latest_review_id(database)
+        if kept.cells is None:
+            kept.cells = load_cells(database, scoring)
+        elif kept.review_id != latest:
+            kept.cells = with_reviews_after(database, scoring, kept.cells, kept.review_id)
+        kept.review_id = latest
+        return kept.cells
+
+
+@dataclass
+class _Kept:
+    cells: pd.DataFrame | None = None
+    review_id: str = ""
+    lock: threading.Lock = field(default_factory=threading.Lock)
 
 
 @st.cache_resource(max_entries=16, show_spinner=False)
-def _cells(_database: Database, path: str, scoring: Scoring, latest_review: str | None) -> pd.DataFrame:
-    return load_cells(_database, scoring)
+def _kept(path: str, scoring: Scoring, outputs: Outputs) -> _Kept:
+    """The arguments are the key: a new score changes `scoring`, and a prune changes `outputs`."""
+    return _Kept()

@@ -4,8 +4,8 @@ import pandas as pd
 
 from judgeboard.judges.rubric.spot_check import scores_digest, sign_off_blockers
 from judgeboard.pages.components.markup import Tone, moment
-from judgeboard.storage.clinical.reviews import latest_sign_off
 from judgeboard.storage.clinical.scorings import Scoring
+from judgeboard.storage.clinical.sign_offs import latest_sign_off
 from judgeboard.storage.database import Database
 
 
@@ -23,4 +23,8 @@ def sign_off_status(database: Database, scoring: Scoring, cells: pd.DataFrame) -
             f"The sign-off by {by} has lapsed, because scores or decisions have changed. {blockers}".strip(),
             "warn",
         )
-    return f"Signed off by {by}. A person read {signed.outputs_read} of {signed.outputs} outputs.", "good"
+    pace = "" if signed.median_seconds is None else f", in a median of {signed.median_seconds} s a patient"
+    return (
+        f"Signed off by {by}. A person read {signed.outputs_read} of {signed.outputs} outputs{pace}.",
+        "good",
+    )

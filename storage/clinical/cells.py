@@ -1,10 +1,11 @@
 """Reading a scoring back: every cell, and the text behind one."""
 
 from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
-from sqlalchemy import case, exists, func, select
+from sqlalchemy import Connection, case, exists, func, select
 
 from judgeboard.storage.clinical.runs import one_report
 from judgeboard.storage.clinical.scorings import RUBRIC_OF_ITEM
@@ -12,6 +13,7 @@ from judgeboard.storage.database import Database
 from judgeboard.storage.schema.clinical import captures, item_texts, items, prompts, scores, texts
 
 _HAS_WORDING = prompts.c.inventory_text.is_not(None) | exists().where(texts.c.digest == prompts.c.digest)
+_HAS_TEXT = case((captures.c.id.is_not(None), ~captures.c.pruned), else_=_HAS_WORDING)
 _CELLS = (
     select(
         RUBRIC_OF_ITEM.label("rubric"),
@@ -31,7 +33,7 @@ _CELLS = (
         *(items.c[name] for name in ("kind", "prompt_id", "capture_id", "content_digest", "cause", "error")),
         scores.c.person_score,
         items.c.text_digest,
-        case((captures.c.id.is_not(None), ~captures.c.pruned), else_=_HAS_WORDING).label("has_text"),
+        _HAS_TEXT.label("has_text"),
         items.c.whole_report,
         items.c.speaks_of_risk,
     )
@@ -45,15 +47,34 @@ _CELLS = (
 CELL_COLUMNS = [column.name for column in _CELLS.selected_columns]
 
 
-def cell_rows(database: Database, scoring_id: int) -> list[Any]:
+def cell_rows(database: Database, scoring_id: int, item_ids: Collection[int] | None = None) -> list[Any]:
     """One row a score, with `CELL_COLUMNS`. None of it is clinical text."""
+    which = items.c.scoring_id == scoring_id if item_ids is None else items.c.id.in_(item_ids)
     with database.read() as connection:
-        return list(connection.execute(_CELLS.where(items.c.scoring_id == scoring_id)))
+        return list(connection.execute(_CELLS.where(which)).all())
 
 
-def count_outputs(database: Database, run_id: int) -> int:
+class Outputs(NamedTuple):
+    total: int
+    without_text: int
+
+
+def count_outputs(database: Database, run_id: int) -> Outputs:
+    statement = select(func.count(), func.count().filter(captures.c.pruned)).where(
+        captures.c.run_id == run_id
+    )
     with database.read() as connection:
-        return connection.execute(select(func.count()).where(captures.c.run_id == run_id)).scalar_one()
+        return Outputs(*connection.execute(statement).one())
+
+
+def digests_with_text(connection: Connection, scoring_id: int, digests: Collection[str]) -> set[str]:
+    """Those of these content or text digests that belong to an item of the scoring which still has its text."""
+    found: set[str] = set()
+    for column in (items.c.text_digest, items.c.content_digest):
+        joined = items.join(prompts).outerjoin(captures, captures.c.id == items.c.capture_id)
+        statement = select(column).select_from(joined).where(items.c.scoring_id == scoring_id, _HAS_TEXT)
+        found.update(connection.scalars(statement.where(column.in_(digests))))
+    return found
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,12 @@ runs = Table(
     sqlite_autoincrement=True,  # Links and reviews name ids, so one is never used twice.
 )
 
+trials = (
+    Table(  # Runs made by "Try a prompt". They stay out of trends, and nobody is expected to review them.
+        "trials", metadata, parent("run_id", "runs.id", primary_key=True)
+    )
+)
+
 prompts = Table(
     "prompts",
     metadata,
@@ -112,8 +118,13 @@ reviews = chained(
     *required(Integer, "scoring_id"),
     *required(JSON, "checks"),
     *optional(Integer, "score", "judge_score"),
-    *optional(Text, "undoes", "note_digest"),
+    *optional(Text, "undoes", "note_digest", "batch", "text_digest"),
+    *optional(JSON(none_as_null=True), "marks"),  # Check ids and offsets, never words.
+    *optional(Boolean, "blanket"),
+    *optional(Integer, "seconds"),
     Index(None, "content_digest"),
+    Index(None, "batch"),
+    Index(None, "scoring_id"),
 )
 
 review_notes = Table(  # Retention removes these, and with the salt goes any way to guess a note.
@@ -127,5 +138,6 @@ sign_offs = chained(
     "sign_offs",
     *required(Text, "reviewer", "run", "judge", "scores_digest"),
     *required(Integer, "scoring_id", "outputs_read", "outputs"),
+    *optional(Integer, "median_seconds"),
     Index(None, "scoring_id"),
 )

@@ -82,14 +82,14 @@ def test_a_disagreement_shows_the_lower_score_until_it_is_settled(run, database)
     assert state() == (1, 5, True, True)
     review(database, "a", cell, "C", action="settlement")
     assert state() == (5, 5, False, False)
-    spot_check.undo(database, scoring_of(database, "a"), standing_reviews(database, sample=False)[-1], "C")
+    spot_check.undo(database, scoring_of(database, "a"), standing_reviews(database, sample=False)[-1:], "C")
     assert state() == (1, 5, True, True)
 
 
 def test_a_decision_made_after_seeing_the_judge_is_not_blind(run, database):
     cell = first(cells_of(database, "a"), "pii_handling")
     review(database, "a", cell, "A", "failed")
-    spot_check.undo(database, scoring_of(database, "a"), standing_reviews(database, sample=False)[-1], "A")
+    spot_check.undo(database, scoring_of(database, "a"), standing_reviews(database, sample=False)[-1:], "A")
     review(database, "a", cell, "a ")
     assert spot_check.blind_opinions(standing_reviews(database, sample=False)) == []
 
@@ -98,7 +98,7 @@ def test_a_sign_off_needs_an_empty_queue_and_lapses_when_scores_change(run, scor
     def status():
         return sign_off_status(database, scoring_of(database, "a"), cells_of(database, "a"))[0]
 
-    with pytest.raises(InputError, match="still need a person"):
+    with pytest.raises(InputError, match="still to be checked"):
         spot_check.sign_off(database, scoring_of(database, "a"), "A")
     clear_queue(database, "a")
     spot_check.sign_off(database, scoring_of(database, "a"), "A")
@@ -130,7 +130,7 @@ def test_cannot_tell_settles_nothing(run, database):
 
 def test_a_cell_whose_text_is_gone_cannot_be_reviewed(run, database, cli):
     cli("prune", "--days", 0, "--include-spared")
-    with pytest.raises(InputError, match="text is not here"):
+    with pytest.raises(InputError, match="not here any more"):
         review(database, "a", first(cells_of(database, "a"), "no_hallucination"))
 
 
@@ -139,5 +139,5 @@ def test_outputs_that_only_another_judge_scored_block_a_sign_off(run, score, dat
     scoring = scoring_of(database, "a")
     run_pipeline("a", [9])
     score("a", judge="ollama:n")
-    with pytest.raises(InputError, match="2 items have not been judged"):
+    with pytest.raises(InputError, match="2 items not judged"):
         spot_check.sign_off(database, scoring, "A")
