@@ -16,7 +16,7 @@ from statistics import fmean
 from benchmarks.grounding_data import grounding_set
 from judgeboard.judges.builtin.gate.judge import BuiltinJudge
 from judgeboard.judges.builtin.gate.parts import read_draft
-from judgeboard.judges.builtin.model.files import DEFAULT_MODEL, DEFAULT_SECOND_MODEL, fetch
+from judgeboard.judges.builtin.model.old_files import DEFAULT_MODEL, DEFAULT_SECOND_MODEL, fetch
 from judgeboard.judges.gate.verdict import Case
 
 Passes = Callable[[Case], bool]

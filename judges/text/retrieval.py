@@ -1,16 +1,23 @@
-"""Finding the passages of a source that share a statement's words."""
+"""Finding the passages of a source that bear on a statement, by its words and by its meaning."""
 
 import heapq
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
+from typing import TYPE_CHECKING, TypeAlias
 
 from Stemmer import Stemmer
 
 from judgeboard.judges.text.figures import blank, read_figures
 
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+Vectors: TypeAlias = "NDArray[np.float32]"
+Embed = Callable[[Sequence[str]], Vectors]
 _WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+(?:['’][a-z]+)?")
 _FUNCTION_WORDS = """
     a about after again all also am an and any are as at be because been before being both but by can cannot
@@ -23,6 +30,8 @@ _FUNCTION_WORDS = """
 _STOP_WORDS = frozenset(_FUNCTION_WORDS.split())
 _SATURATION, _LENGTH_WEIGHT = 1.2, 0.5
 _HINT_WEIGHT, _COVERED_WEIGHT = 0.25, 0.3
+_MEANING_WEIGHT = 1.5
+_MOST_EMBEDDED, _SHORTLIST = 400, 60
 
 
 @lru_cache(maxsize=50_000)
@@ -90,3 +99,37 @@ class PassageIndex:
             for number, weight in postings:
                 scores[number] += importance * rarity * weight
         return dict(scores)
+
+
+class Retriever(PassageIndex):
+    """Ranks by meaning as well, so that a paraphrase finds its passage too."""
+
+    def __init__(self, passages: Sequence[str], embed: Embed) -> None:
+        super().__init__(passages)
+        self._passages, self._embed = passages, embed
+
+    def ranked(self, query: str, hint: str = "") -> Iterator[int]:
+        """Positions, best first. Words that earlier passages hold count for less in choosing the next."""
+        weights = _weights(query, hint)
+        closeness = self._closeness(query, hint)
+        best_match = max(self._scores(weights).values(), default=1.0)
+        while closeness:
+            matches = self._scores(weights)
+            scores = {
+                number: _MEANING_WEIGHT * close + matches.get(number, 0.0) / best_match
+                for number, close in closeness.items()
+            }
+            best = max(scores, key=scores.__getitem__)
+            yield best
+            del closeness[best]
+            for word in self._counts[best].keys() & weights.keys():
+                weights[word] *= _COVERED_WEIGHT
+
+    def _closeness(self, query: str, hint: str) -> dict[int, float]:
+        """Embedding all of a long source would take minutes, so there words make a shortlist first."""
+        numbers: Sequence[int] = range(len(self._passages))
+        if len(numbers) > _MOST_EMBEDDED:
+            numbers = self.best(query, _SHORTLIST, hint) or numbers[:_SHORTLIST]
+        vectors = self._embed([query, hint or query, *(self._passages[number] for number in numbers)])
+        wanted = (vectors[0] + _HINT_WEIGHT * vectors[1]) / (1 + _HINT_WEIGHT)
+        return dict(zip(numbers, (vectors[2:] @ wanted).tolist(), strict=True))

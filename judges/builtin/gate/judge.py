@@ -16,7 +16,7 @@ from judgeboard.judges.builtin.gate.support import Support, support_for, support
 from judgeboard.judges.builtin.gate.topics import topic_words
 from judgeboard.judges.builtin.model.entailment import first_entailer, second_entailer
 from judgeboard.judges.builtin.model.extra import require_extra
-from judgeboard.judges.builtin.model.files import model_name, second_model_name
+from judgeboard.judges.builtin.model.old_files import model_name, second_model_name
 from judgeboard.judges.builtin.version import logic_digest
 from judgeboard.judges.deadline import check_deadline
 from judgeboard.judges.errors import Cause, JudgeError

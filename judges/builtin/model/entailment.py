@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from judgeboard.judges.builtin.model.extra import require_extra
-from judgeboard.judges.builtin.model.files import digest_of, fetch, model_name, second_model_name
+from judgeboard.judges.builtin.model.old_files import digest_of, fetch, model_name, second_model_name
 from judgeboard.judges.deadline import check_deadline
 
 

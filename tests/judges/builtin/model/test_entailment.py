@@ -5,7 +5,7 @@ import pytest
 from judgeboard.judges.builtin.gate.judge import BuiltinJudge
 from judgeboard.judges.builtin.model import extra
 from judgeboard.judges.builtin.model.entailment import Entailer, first_entailer, infer
-from judgeboard.judges.builtin.model.files import second_model_name
+from judgeboard.judges.builtin.model.old_files import second_model_name
 from judgeboard.judges.deadline import Deadline
 from judgeboard.judges.errors import Cause, JudgeError
 from judgeboard.judges.gate.intake import grounds_of

@@ -1,0 +1,139 @@
+"""The trained checker: how far a premise supports a statement. Both built-in judges stand on it."""
+
+import hashlib
+import threading
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
+
+from judgeboard.judges.builtin.model.extra import require_extra
+from judgeboard.judges.builtin.model.files import EMBEDDER, READER
+from judgeboard.judges.deadline import check_deadline
+
+if TYPE_CHECKING:
+    from judgeboard.judges.builtin.model.base import Base
+    from judgeboard.judges.builtin.model.embedder import Embedder
+    from judgeboard.judges.builtin.model.network import Adapter
+    from judgeboard.judges.text.retrieval import Vectors
+
+SHIPPED_ADAPTER = Path(__file__).parents[2] / "data" / "checker.safetensors"
+Pair = tuple[str, str]
+"""A premise and a statement. A blank line parts the premise's paragraphs, and pairs that are read in one call
+share the work on any paragraph that they have in common."""
+_REMEMBERED, _TEXTS_A_PASS = 10_000, 32
+_Key, _Value = TypeVar("_Key"), TypeVar("_Value")
+# One reading at a time uses every core, and keeps the memory of many threads within bounds.
+_working = threading.RLock()
+
+
+class Reading(NamedTuple):
+    """Three probabilities that add up to 1."""
+
+    supported: float
+    unstated: float
+    contradicted: float
+
+
+class Checker(Protocol):
+    @property
+    def version(self) -> str:
+        """Changes with the base models and the adapter. Loads nothing."""
+
+    def prepare(self) -> None:
+        """Fetch and load the models now. Raises JudgeError."""
+
+    def read(self, pairs: Sequence[Pair]) -> list[Reading]: ...
+
+    def embed(self, texts: Sequence[str]) -> "Vectors":
+        """A row of length 1 for each text. Texts of like meaning have a large dot product."""
+
+
+class TrainedChecker:
+    def __init__(self, adapter_file: Path | None) -> None:
+        """With no adapter, the base model reads as it was published."""
+        self._adapter_file = adapter_file
+        # A rewrite repeats its draft's sound sentences, and an inventory repeats its rules.
+        self._readings: dict[Pair, Reading] = {}
+
+    @cached_property
+    def version(self) -> str:
+        digest = hashlib.sha256(f"{READER.revision} {EMBEDDER.revision}".encode())
+        digest.update(self._adapter_file.read_bytes() if self._adapter_file else b"")
+        return digest.hexdigest()[:12]
+
+    @cached_property
+    def _adapter(self) -> "Adapter":
+        return loaded_base().load_adapter(self._adapter_file) if self._adapter_file else {}
+
+    def prepare(self) -> None:
+        self.embed(["Ready."])
+        with _working:
+            _ = loaded_base(), self._adapter
+
+    def read(self, pairs: Sequence[Pair]) -> list[Reading]:
+        pairs = [(_encodable(premise), _encodable(statement)) for premise, statement in pairs]
+        return _remembered(self._readings, pairs, self._read)
+
+    def _read(self, pairs: list[Pair]) -> Iterable[Reading]:
+        base = loaded_base()
+        return (Reading(*base.logits(one, self._adapter).softmax(0).tolist()) for one in base.states(pairs))
+
+    def embed(self, texts: Sequence[str]) -> "Vectors":
+        import numpy as np
+
+        return np.array(_remembered(_vectors, [_encodable(text) for text in texts], _embed), dtype=np.float32)
+
+
+@cache
+def shipped_checker() -> TrainedChecker:
+    return TrainedChecker(SHIPPED_ADAPTER if SHIPPED_ADAPTER.exists() else None)
+
+
+def loaded_base() -> "Base":
+    with _working:
+        return _base(READER.name)
+
+
+@cache
+def _base(_name: str) -> "Base":
+    require_extra()
+    folder = READER.fetch()
+    from judgeboard.judges.builtin.model.base import Base
+
+    return Base(folder)
+
+
+@cache
+def _embedder(_name: str) -> "Embedder":
+    require_extra()
+    folder = EMBEDDER.fetch()
+    from judgeboard.judges.builtin.model.base import load_embedder
+
+    return load_embedder(folder)
+
+
+_vectors: dict[str, Any] = {}
+
+
+def _embed(texts: list[str]) -> Iterable[Any]:
+    for start in range(0, len(texts), _TEXTS_A_PASS):
+        check_deadline()
+        yield from _embedder(EMBEDDER.name)(texts[start : start + _TEXTS_A_PASS]).numpy()
+
+
+def _remembered(
+    memory: dict[_Key, _Value], keys: Sequence[_Key], work: Callable[[list[_Key]], Iterable[_Value]]
+) -> list[_Value]:
+    """The value of each key, with one call of `work` for all those that are not in `memory`."""
+    with _working:
+        if len(memory) > _REMEMBERED:
+            memory.clear()
+        if new := [key for key in dict.fromkeys(keys) if key not in memory]:
+            memory.update(zip(new, work(new), strict=True))
+        return [memory[key] for key in keys]
+
+
+def _encodable(text: str) -> str:
+    """JSON can carry half a surrogate pair, which the tokenizer refuses."""
+    return text.encode(errors="replace").decode()
