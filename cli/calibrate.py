@@ -1,6 +1,7 @@
 """`judgeboard calibrate`"""
 
 import argparse
+import getpass
 import json
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--not-clinical", action="store_true", help="the file may go to a judge off this machine"
     )
+    half = "whose text it is, and so which half of the console shows it and its miss rate"
+    parser.add_argument("--half", choices=("payments", "clinical"), help=half)
     parser.add_argument(
         "--set-threshold", type=float, metavar="T", help="from now on, pass at this support or above"
     )
@@ -33,14 +36,25 @@ def run(options: argparse.Namespace) -> int:
     from judgeboard.judges.calibration.runner import begin_calibration, run_calibration
     from judgeboard.storage.calibrations import case_results, case_texts
     from judgeboard.storage.database import open_database
+    from judgeboard.storage.errors import InputError
     from judgeboard.storage.uploads import UserFile
 
     labelled = read_labelled(UserFile.read(options.file), clinical=not options.not_clinical)
+    half = options.half or labelled.evident_half
+    if half == "clinical" and (options.not_clinical or options.set_threshold is not None):
+        raise InputError(
+            "A clinical file stays on this machine, and cannot set the support gate's threshold."
+        )
+    if half == "unstated":
+        terminal.tell(
+            "If these are support answers, add --half payments, and their miss rate will stand beside verdicts. "
+            "You can also say so afterwards on the Judges page."
+        )
     database, judges = open_database(), [specs.judge_name(spec) for spec in options.judge or [None]]
     for judge in judges if options.set_threshold is not None else ():
         thresholds.require_possible(judge, options.set_threshold)
     reports = []
-    for calibration_id in [begin_calibration(database, labelled, judge) for judge in judges]:
+    for calibration_id in [begin_calibration(database, labelled, judge, half) for judge in judges]:
         with terminal.progress_bar("case") as progress:
             calibration = run_calibration(database, calibration_id, options.concurrency, progress)
         results, texts = case_results(database, calibration_id), case_texts(database, calibration_id)
@@ -64,7 +78,9 @@ def run(options: argparse.Namespace) -> int:
             ],
         }
         if options.set_threshold is not None:
-            report["held_out"] = thresholds.set_threshold(database, calibration, options.set_threshold)
+            report["held_out"] = thresholds.set_threshold(
+                database, calibration, options.set_threshold, getpass.getuser()
+            )
         reports.append(report)
         if options.json:
             show(json.dumps(report))

@@ -13,14 +13,32 @@ if TYPE_CHECKING:
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--judge", metavar="S", help=terminal.JUDGE_HELP)
-    parser.add_argument("--dimension", action="append", default=[], metavar="D", help="only this; repeatable")
+    which = parser.add_mutually_exclusive_group()
+    which.add_argument("--dimension", action="append", default=[], metavar="D", help="only this; repeatable")
+    cases = "measure on your own labels: reports with known errors, or a table of clinicians' scores"
+    which.add_argument("--cases", type=Path, metavar="FILE", help=cases)
+    parser.add_argument("--inventory", type=Path, metavar="FILE", help="with --cases, the sections' prompts")
+    terminal.add_concurrency(parser)
     parser.add_argument(
-        "--rubric", action="append", default=[], type=Path, metavar="FILE", help="in place of a shipped one"
+        "--rubric",
+        action="append",
+        default=[],
+        type=Path,
+        metavar="FILE",
+        help="an edited rubric, or your own",
     )
-    parser.add_argument("--json", action="store_true", help="one dimension a line, with its misses")
+    parser.add_argument("--json", action="store_true", help="one dimension a line, or with --cases one line")
 
 
 def run(options: argparse.Namespace) -> int:
+    if options.cases:
+        from judgeboard.cli.validate_cases import measure_on_cases
+
+        return measure_on_cases(options)
+    return _try_planted_defects(options)
+
+
+def _try_planted_defects(options: argparse.Namespace) -> int:
     from judgeboard.judges import specs
     from judgeboard.judges.rubric.rubrics import load_rubrics
     from judgeboard.judges.rubric.validity import REQUIRED_SHARE, judge_pair, load_pairs, summarise

@@ -10,13 +10,16 @@ from judgeboard.judges.batch import Progress
 from judgeboard.judges.deadline import in_background
 from judgeboard.judges.errors import as_judge_error
 from judgeboard.storage.database import Database, open_database
-from judgeboard.storage.jobs import Job, job_lock, stored_job, update_job
+from judgeboard.storage.jobs import Job, WorkLeftUndone, job_lock, stored_job, update_job
 
 KINDS = {
     "score": "scoring:score",
     "replay": "replays:replay",
     "retry": "replays:retry",
+    "traffic": "replays:traffic",
+    "trial": "trials:trial",
     "calibrate": "measuring:calibrate",
+    "validate": "measuring:validate",
 }
 """A function in `cli/jobs/` for each kind. It takes the database, the job and a `Progress`, and returns a message."""
 _POLL_SECONDS = 0.3
@@ -48,7 +51,8 @@ def work(job_id: int) -> None:
             try:
                 update_job(database, job_id, status="done", message=outcome.result(), **latest)
             except Exception as error:
-                update_job(database, job_id, status="failed", message=str(as_judge_error(error)), **latest)
+                status = "incomplete" if isinstance(error, WorkLeftUndone) else "failed"
+                update_job(database, job_id, status=status, message=str(as_judge_error(error)), **latest)
             return
     update_job(database, job_id, status="cancelled", **latest)
 

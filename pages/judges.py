@@ -1,11 +1,11 @@
-"""Judges: how often each is right about labelled drafts, and how far it agrees with clinical reviewers."""
+"""Judges: how often each is right about labelled drafts and reports, and how far it agrees with clinical reviewers."""
 
 import pandas as pd
 import streamlit as st
 
 from judgeboard.judges.calibration import thresholds
 from judgeboard.judges.calibration.figures import figures_of
-from judgeboard.judges.calibration.labelled import marks_file, read_labelled
+from judgeboard.judges.calibration.labelled import LabelledSet, marks_file, read_labelled
 from judgeboard.judges.calibration.runner import begin_calibration
 from judgeboard.judges.calibration.standing import NO_BETTER_THAN_CHANCE, standing_of
 from judgeboard.judges.specs import threshold_of
@@ -15,44 +15,50 @@ from judgeboard.pages.components.agreement import show_agreement
 from judgeboard.pages.components.case_view import judge_line
 from judgeboard.pages.components.files import uploaded
 from judgeboard.pages.components.frame import frame
-from judgeboard.pages.components.jobs import show_job, start_job
+from judgeboard.pages.components.jobs import start_job
 from judgeboard.pages.components.markup import box, moment, muted, panel, strong, table
+from judgeboard.pages.components.measuring import latest_on_a_file, served_measurements, show_measuring
 from judgeboard.pages.components.paging import tabbed
 from judgeboard.pages.components.plots import plot
-from judgeboard.pages.components.sidebar import chosen_judge
+from judgeboard.pages.components.report_accuracy import show_report_accuracy
+from judgeboard.pages.components.sidebar import chosen_judge, judge_if_chosen, your_name
 from judgeboard.storage.calibrations import (
     Calibration,
     CaseResult,
+    Half,
     case_results,
     case_texts,
-    find_calibrations,
+    place_in_half,
 )
 from judgeboard.storage.database import Database
-from judgeboard.storage.jobs import recent_jobs
+from judgeboard.storage.limits import checked_name
 from judgeboard.storage.payments.actions import has_marks
+
+HALVES: dict[Half, str] = {"payments": "Support answers", "clinical": "Clinical text"}
 
 
 def draw(database: Database) -> None:
     views = {"Accuracy on labelled drafts": lambda: accuracy(database)}
     if access.serves("clinical"):
+        views["Accuracy on labelled reports"] = lambda: show_report_accuracy(database)
         views["Agreement with reviewers"] = lambda: show_agreement(database)
     tabbed(views)
 
 
 def accuracy(database: Database) -> None:
-    safe.show(judge_line(chosen_judge(), standing_of(chosen_judge()).sentence))
-    measured = [one for one in find_calibrations(database) if one.summary]
+    with st.container():
+        if access.serves("payments") and (judge := judge_if_chosen()):
+            safe.show(judge_line(judge, standing_of(judge).sentence))
+    measurements = served_measurements(database, "gate")
+    measured = [one for one in measurements if one.summary]
+    show_measuring(database, "calibrate", measurements)
     with st.expander("Measure the judge in the sidebar", expanded=not measured), safe.explained():
         measure(database)
-    with st.container():
-        for job in recent_jobs(database, "calibrate", 1):
-            if job.status != "done":
-                show_job(database, job)
     if not measured:
         return
-    files = {one.dataset_digest: one.dataset for one in measured}
-    digest = st.selectbox("Labelled file", files, format_func=lambda key: f"{files[key]} ({key[:4]})")
-    latest = {one.judge: one for one in reversed(measured) if one.dataset_digest == digest}
+    latest = latest_on_a_file(measured)
+    if unplaced := next((one for one in latest.values() if one.half == "unstated"), None):
+        ask_whose_text(database, unplaced)
     columns = {
         judge: figures_of(one.summary or {})
         | {"Threshold": f"{one.threshold:.0%}", "Measured": moment(one.created_at)}
@@ -81,22 +87,41 @@ def accuracy(database: Database) -> None:
         threshold(database, calibration, results)
 
 
+def ask_whose_text(database: Database, calibration: Calibration) -> None:
+    safe.notice(
+        "Nobody has said what this file holds. Until then, a console that serves one half does not show it, "
+        "and its miss rate does not stand beside support verdicts."
+    )
+    with st.container(horizontal=True):
+        for half, label in HALVES.items():
+            if st.button(f"It holds {label.lower()}"):
+                place_in_half(database, calibration.dataset_digest, half)
+                st.rerun()
+
+
 def measure(database: Database) -> None:
     file = uploaded(
         "Labelled drafts", "Columns: context (or policy), question, answer, and a label of pass or fail."
     )
+    half = next((one for one in HALVES if one == access.only_half()), None) or st.radio(
+        "This file holds",
+        HALVES,
+        index=None,
+        format_func=HALVES.__getitem__,
+        horizontal=True,
+        help="It is shown only in that half of the console.",
+    )
     safe.caption(
-        "An upload counts as clinical, so only a local judge may read it. "
-        "`judgeboard calibrate --not-clinical` lifts that."
+        "Only a judge on this machine may read an upload. `judgeboard calibrate --not-clinical` lifts that."
     )
     marks = access.serves("payments") and has_marks(database)
-    labelled = None
     with st.container(horizontal=True):
         if st.button("Measure on this file", type="primary", disabled=not file) and file:
             labelled = read_labelled(file, clinical=True)
+            start_measuring(database, labelled, half or labelled.evident_half)
         if access.serves("payments"):
             if st.button("Measure on the leads' marks", disabled=not marks):
-                labelled = read_labelled(marks_file(database), clinical=False)
+                start_measuring(database, read_labelled(marks_file(database), clinical=False), "payments")
             st.download_button(
                 "Export the marks",
                 lambda: marks_file(database).content,
@@ -104,15 +129,13 @@ def measure(database: Database) -> None:
                 disabled=not marks,
                 on_click="ignore",
             )
-    if labelled:
-        judge = chosen_judge()
-        start_job(
-            database,
-            "calibrate",
-            f"Measuring {judge}",
-            calibration=begin_calibration(database, labelled, judge, access.only_half()),
-        )
-        st.rerun()
+
+
+def start_measuring(database: Database, labelled: LabelledSet, half: Half) -> None:
+    judge = chosen_judge()
+    begun = begin_calibration(database, labelled, judge, half)
+    start_job(database, "calibrate", f"Measuring {judge} on {labelled.name}", calibration=begun)
+    st.rerun()
 
 
 def threshold(database: Database, calibration: Calibration, results: list[CaseResult]) -> None:
@@ -129,11 +152,12 @@ def threshold(database: Database, calibration: Calibration, results: list[CaseRe
     safe.show(
         table(["On the other half", ""], figures_of(thresholds.held_out_effect(results, chosen)).items())
     )
-    # It changes what customers get, so it is not for the clinical half to set.
-    if access.serves("payments") and st.button(
-        "Use this threshold for every gate call", disabled=chosen == current
-    ):
-        thresholds.set_threshold(database, calibration, chosen)
+    # It changes what customers get, so it is not for the clinical half, or a clinical file, to set.
+    if not access.serves("payments") or calibration.half == "clinical":
+        return
+    person = your_name()
+    if st.button("Use this threshold for every gate call", disabled=chosen == current):
+        thresholds.set_threshold(database, calibration, chosen, checked_name(person, "Your name"))
         safe.rerun_saying(f"{calibration.judge} now passes a draft at {chosen:.0%} support or more.")
 
 
@@ -143,22 +167,20 @@ def missed_cases(database: Database, calibration: Calibration, results: list[Cas
     }
     if not missed:
         return
-    if not access.serves(calibration.half):
-        safe.caption("The missed cases belong to the other half of the console, so they are not shown here.")
-        return
     position = st.selectbox(
         "Missed cases, wrong passes first",
         missed,
         format_func=lambda key: f"Case {key + 1}: labelled {missed[key].label}, judged {missed[key].verdict}",
     )
-    if not (case := case_texts(database, calibration.id, position).get(position)):
-        safe.caption("Retention has removed this text.")
+    if not (case := case_texts(database, calibration.id, position=position).get(position)):
+        safe.caption("Retention or erasure has removed this text.")
         return
     parts = {
+        "Earlier turns": "\n".join(f"{turn.role.title()}: {turn.content}" for turn in case.grounds.history),
         "Question": case.question,
         "Draft": case.answer,
         "The judge said": case.reason,
-        "Source": case.context,
+        "Source": case.grounds.text,
     }
     safe.show(
         muted(case.reference),

@@ -5,12 +5,18 @@ from datetime import UTC, datetime
 from typing import Any
 
 from filelock import FileLock, Timeout
-from sqlalchemy import insert, select, update
+from sqlalchemy import func, insert, select, update
 
 from judgeboard.storage.database import Database
+from judgeboard.storage.errors import JudgeboardError
 from judgeboard.storage.schema import jobs, timestamp
 
 _STARTING_SECONDS = 60
+_DONE_SHOWN = 2
+
+
+class WorkLeftUndone(JudgeboardError):
+    """A job ran to its end, but some of what it was given could not be done."""
 
 
 @dataclass(frozen=True)
@@ -19,7 +25,7 @@ class Job:
     kind: str
     title: str
     status: str
-    """starting, running, cancelling, cancelled, done, failed or interrupted."""
+    """starting, running, cancelling, cancelled, done, incomplete, failed or interrupted."""
     message: str
     created_at: str
     parameters: dict[str, Any]
@@ -38,6 +44,12 @@ class Job:
 def job_lock(database: Database, job_id: int) -> FileLock:
     """Held by the worker for as long as it lives."""
     return database.lock(f"job-{job_id}")
+
+
+def active_job(database: Database, kind: str, parameters: dict[str, Any]) -> Job | None:
+    return next(
+        (job for job in recent_jobs(database, kind) if job.active and job.parameters == parameters), None
+    )
 
 
 def create_job(database: Database, kind: str, title: str, parameters: dict[str, Any]) -> int:
@@ -72,6 +84,26 @@ def recent_jobs(database: Database, kind: str, limit: int = 20) -> list[Job]:
     with database.read() as connection:
         found = [Job(**row) for row in connection.execute(statement).mappings()]
     return [_as_it_stands(database, job) for job in found]
+
+
+def jobs_to_show(database: Database, kind: str, subject: str) -> list[Job]:
+    """The latest job on each subject, such as a run, unless someone has dismissed it. Newest first."""
+    about = jobs.c.parameters[subject].as_string()
+    latest = select(func.max(jobs.c.id)).where(jobs.c.kind == kind).group_by(about)
+    statement = select(jobs).where(
+        jobs.c.id.in_(latest), jobs.c.parameters["dismissed"].as_boolean().is_(None)
+    )
+    ended_well = (
+        select(jobs.c.id).filter_by(kind=kind, status="done").order_by(jobs.c.id.desc()).offset(_DONE_SHOWN)
+    )
+    with database.read() as connection:
+        rows = connection.execute(statement.where(jobs.c.id.not_in(ended_well)).order_by(jobs.c.id.desc()))
+        found = [Job(**row) for row in rows.mappings()]
+    return [_as_it_stands(database, job) for job in found]
+
+
+def dismiss_job(database: Database, job: Job) -> None:
+    update_job(database, job.id, parameters=job.parameters | {"dismissed": True})
 
 
 def _as_it_stands(database: Database, job: Job) -> Job:

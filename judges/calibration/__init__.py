@@ -1,1 +1,1 @@
-"""Measuring a gate judge on labelled cases."""
+"""Measuring a judge on labelled cases: a gate judge on drafts, and a rubric judge on report sections."""

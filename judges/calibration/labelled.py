@@ -6,8 +6,7 @@ from dataclasses import dataclass
 
 from judgeboard.judges.gate.files import DRAFT_COLUMNS, SOURCE_COLUMNS, enquiry_from
 from judgeboard.judges.gate.result import GateResult
-from judgeboard.judges.gate.verdict import split_context
-from judgeboard.storage.calibrations import CaseResult, CaseText
+from judgeboard.storage.calibrations import CaseResult, CaseText, Half
 from judgeboard.storage.database import Database
 from judgeboard.storage.errors import InputError
 from judgeboard.storage.payments.actions import marked_cases
@@ -21,16 +20,27 @@ class LabelledSet:
     name: str
     cases: tuple[tuple[CaseResult, CaseText], ...]
     clinical: bool
+    """Whether it must stay on this machine."""
+
+    @property
+    def evident_half(self) -> Half:
+        """Having to stay on the machine does not make a file clinical: a bank's may have to, too."""
+        of_a_bank = not self.clinical or any(text.grounds.transaction for _, text in self.cases)
+        return "payments" if of_a_bank else "unstated"
 
 
 def read_labelled(file: UserFile, *, clinical: bool) -> LabelledSet:
-    sources: dict[str, int] = {}
+    sources: dict[object, int] = {}
     cases = []
     for position, row in enumerate(read_table(file, [SOURCE_COLUMNS, DRAFT_COLUMNS, ["label"]]).rows):
         enquiry = enquiry_from(row)
-        source = sources.setdefault(_source_id(row) or split_context(enquiry.context)[0], len(sources))
+        source = sources.setdefault(_source_id(row) or enquiry.grounds.sources, len(sources))
         text = CaseText(
-            enquiry.reference or row.where, enquiry.question, enquiry.context, enquiry.draft or ""
+            enquiry.reference or row.where,
+            enquiry.question,
+            enquiry.grounds,
+            enquiry.draft or "",
+            enquiry.customer,
         )
         cases.append((CaseResult(position, row.choice(["label"], ("pass", "fail")), source), text))
     return LabelledSet(file.name, tuple(cases), clinical)

@@ -74,10 +74,13 @@ def require_possible(judge: str, threshold: float) -> None:
         raise InputError(f"The threshold of {judge} must be from {allowed[0]} to {allowed[-1]}.")
 
 
-def set_threshold(database: Database, calibration: Calibration, threshold: float) -> dict[str, Any]:
-    """Use `threshold` for this judge from now on. Returns its effect on the held-out sources."""
-    require_possible(calibration.judge, threshold)
+def set_threshold(
+    database: Database, calibration: Calibration, threshold: float, person: str
+) -> dict[str, Any]:
+    """Use `threshold` for this judge from now on, and record who chose it. Returns its held-out effect."""
+    judge = calibration.judge
+    require_possible(judge, threshold)
     effect = held_out_effect(case_results(database, calibration.id), threshold)
     chosen = {"threshold": threshold, "calibration_id": calibration.id, "held_out": effect}
-    database.save_setting(f"threshold:{calibration.judge}", chosen)
+    database.save_setting(f"threshold:{judge}", chosen)
     return effect

@@ -24,7 +24,7 @@ from judgeboard.storage.database import Database
 
 _RISK_SECTION = re.compile(r"(?<![a-z])(risk|suicid|self.?harm)", re.IGNORECASE)
 # Broad on purpose: a match only sends a top score to a person.
-_TALK_OF_RISK = re.compile(
+TALK_OF_RISK = re.compile(
     r"suicid|self.?harm|overdos|homicid|violen|abus|neglect|weapon|hopeless|unsafe|safeguard|threat|\bdie\b|\bdead\b"
     r"|\bdying|\bkill|\b(harm|hurt|cut|burn|hang)\w* (my|your|him|her|them|some|any|other|people)"
     r"|\b(end|ending|take|taking) (it all|(my|your|his|her|their) (own )?life)"
@@ -140,7 +140,7 @@ def _sections(
     digest: Callable[..., str],
 ) -> Iterator[Planned]:
     transcript = texts.get(sections[0].transcript_digest)
-    speaks_of_risk = bool(_TALK_OF_RISK.search(transcript or ""))
+    speaks_of_risk = bool(TALK_OF_RISK.search(transcript or ""))
     judgeable = [one for one in sections if prompts[one.prompt_id].text and texts.get(one.output_digest)]
     answering = answering_for_the_report(prompts[one.prompt_id].name for one in judgeable)
 

@@ -42,14 +42,11 @@ def measure(
     wrong = failed_to_judge | (said_pass != good)
     # An error ranks as badly as it can: below every bad draft if it is good, and above every good one if not.
     support = np.where(failed_to_judge, np.where(good, -1.0, 2.0), [value or 0.0 for value in confidences])
-    numbers = {group: number for number, group in enumerate(dict.fromkeys(groups))}
-    source = np.array([numbers[group] for group in groups])
+    source, sources = _numbered(groups)
     rank = np.unique(support, return_inverse=True)[1]
     with np.errstate(invalid="ignore", divide="ignore"):
-        draws = np.array(
-            [_figures(counts[source], good, wrong, rank) for counts in resample_counts(len(numbers))]
-        )
-    balanced, bad_passed, good_blocked, auroc = (estimate(column, len(numbers)) for column in draws.T)
+        draws = np.array([_figures(counts[source], good, wrong, rank) for counts in resample_counts(sources)])
+    balanced, bad_passed, good_blocked, auroc = (estimate(column, sources) for column in draws.T)
     bad_passed, good_blocked = (
         _never_certain(bad_passed, (~good).sum()),
         _never_certain(good_blocked, good.sum()),
@@ -60,7 +57,22 @@ def measure(
         for label, rows in (("pass", good), ("fail", ~good))
     }
     errors = int(failed_to_judge.sum())
-    return Accuracy(len(good), len(numbers), errors, balanced, bad_passed, good_blocked, auroc, confusion)
+    return Accuracy(len(good), sources, errors, balanced, bad_passed, good_blocked, auroc, confusion)
+
+
+def rate(hits: Sequence[bool], groups: Sequence[Hashable]) -> Estimate:
+    """The share of cases that are hits."""
+    if not hits:
+        return Estimate(None)
+    source, sources = _numbered(groups)
+    drawn = resample_counts(sources)
+    shares = (drawn @ np.bincount(source, np.array(hits))) / (drawn @ np.bincount(source))
+    return _never_certain(estimate(shares, sources), len(hits))
+
+
+def _numbered(groups: Sequence[Hashable]) -> tuple[NDArray[np.intp], int]:
+    numbers = {group: number for number, group in enumerate(dict.fromkeys(groups))}
+    return np.array([numbers[group] for group in groups]), len(numbers)
 
 
 def _never_certain(rate: Estimate, cases: int) -> Estimate:

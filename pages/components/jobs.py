@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import threading
 from typing import Any
 
 import streamlit as st
@@ -10,13 +11,24 @@ from judgeboard.judges.deadline import in_background
 from judgeboard.pages.components import safe
 from judgeboard.pages.components.markup import Tone, box, moment, muted, pill, strong
 from judgeboard.storage.database import Database
-from judgeboard.storage.jobs import Job, cancel_job, create_job, current_job
+from judgeboard.storage.jobs import Job, active_job, cancel_job, create_job, current_job, dismiss_job
 
-_TONES: dict[str, Tone] = {"done": "good", "failed": "bad", "interrupted": "bad", "cancelled": "warn"}
+_starting = threading.Lock()
+_TONES: dict[str, Tone] = {
+    "done": "good",
+    "failed": "bad",
+    "interrupted": "bad",
+    "cancelled": "warn",
+    "incomplete": "warn",
+}
 
 
 def start_job(database: Database, kind: str, title: str, **parameters: Any) -> int:
-    job_id = create_job(database, kind, title, parameters)
+    """Asking twice for the same work, as a double click does, starts it once."""
+    with _starting:
+        if running := active_job(database, kind, parameters):
+            return running.id
+        job_id = create_job(database, kind, title, parameters)
     worker = subprocess.Popen(
         [sys.executable, "-P", "-m", "judgeboard.cli.worker", str(job_id)],
         stdin=subprocess.DEVNULL,
@@ -37,6 +49,17 @@ def show_job(database: Database, job: Job) -> None:
             "row", pill(job.status.capitalize(), _TONES[job.status]), box("text", strong(job.title))
         )
         safe.show(heading, muted(" · ".join(filter(None, [moment(job.created_at), progress, job.message]))))
+
+
+def retry_or_dismiss(database: Database, job: Job) -> None:
+    if job.status != "done" and st.button(
+        "Resume, and retry errors", key=f"resume-{job.id}", type="tertiary"
+    ):
+        start_job(database, job.kind, job.title, **job.parameters)
+        st.rerun()
+    if st.button("Dismiss", key=f"dismiss-{job.id}", type="tertiary"):
+        dismiss_job(database, job)
+        st.rerun()
 
 
 @st.fragment(run_every=1)

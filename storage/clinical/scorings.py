@@ -68,7 +68,7 @@ def open_scoring(
 
     A judge that is down has no known version: its errors join its latest scoring.
     """
-    connection.execute(insert(rubric_sets).values(rubric).on_conflict_do_nothing())
+    keep_rubrics(connection, rubric)
     identity = {"run_id": run_id, "judge": judge, "rubric_digest": rubric[0], "repeat": repeat}
     alike = _select(connection, **identity)
     found = next((one for one in alike if version is None or one.judge_version in (version, None)), None)
@@ -81,6 +81,10 @@ def open_scoring(
         **identity, judge_version=version, created_at=now, updated_at=now, revision=0
     )
     return _select(connection, id=connection.execute(statement).lastrowid)[0]
+
+
+def keep_rubrics(connection: Connection, rubric: tuple[str, str]) -> None:
+    connection.execute(insert(rubric_sets).values(rubric).on_conflict_do_nothing())
 
 
 def rubric_definition(database: Database, digest: str) -> str:

@@ -1,6 +1,6 @@
 """The tables of judges' measured accuracy."""
 
-from sqlalchemy import JSON, Boolean, Float, Integer, Table, Text
+from sqlalchemy import JSON, Boolean, Column, Float, Integer, Table, Text
 
 from judgeboard.storage.schema import key, metadata, optional, parent, required
 
@@ -13,6 +13,9 @@ calibrations = Table(
     *required(Float, "threshold"),
     *optional(Text, "judge_version"),
     *optional(JSON(none_as_null=True), "summary"),
+    Column("kind", Text, nullable=False, server_default="gate"),
+    *optional(JSON(none_as_null=True), "member_thresholds"),
+    *optional(Text, "rubric_digest"),
 )
 
 calibration_cases = Table(
@@ -24,13 +27,16 @@ calibration_cases = Table(
     *required(Integer, "source"),
     *optional(Text, "verdict"),
     *optional(Float, "confidence", "seconds", "cost"),
+    *optional(JSON(none_as_null=True), "detail"),
 )
 
-calibration_texts = Table(  # Retention removes these when the calibration is clinical.
+calibration_texts = Table(  # Retention and erasure remove these.
     "calibration_texts",
     metadata,
     parent("calibration_id", "calibrations.id", primary_key=True),
     key("position"),
-    *required(Text, "reference", "question", "context", "answer"),
+    *required(Text, "reference"),
+    *optional(Text, "customer"),
+    *required(JSON, "body"),
     *optional(Text, "reason"),
 )

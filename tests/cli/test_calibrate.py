@@ -1,8 +1,10 @@
 import pytest
 
 from judgeboard.judges import run_evaluator_loop
+from judgeboard.storage.calibrations import case_texts, find_calibrations
 from tests.support.model_server import DROP, PASS, Say, fail
 
+BANK = ("--half", "payments")
 REPLIES = {"sure": PASS, "unsure": PASS | {"support": 60}, "caught": fail("caught"), "broken": Say("?")}
 
 
@@ -25,7 +27,7 @@ def accuracy_of(judge):
 
 
 def test_judges_are_measured_side_by_side_and_errors_count_as_wrong(cli, labelled):
-    finished = cli("calibrate", labelled, "--judge", "ollama:m", "--judge", "ollama:n", "--json")
+    finished = cli("calibrate", labelled, "--judge", "ollama:m", "--judge", "ollama:n", "--json", *BANK)
     mixed, yes_man = finished.lines
     assert finished.status == 3
     assert (mixed["bad_passed"]["value"], mixed["errors"], mixed["sources"]) == (0.5, 8, 8)
@@ -35,6 +37,7 @@ def test_judges_are_measured_side_by_side_and_errors_count_as_wrong(cli, labelle
     assert len(mixed["missed"]) == 16
     assert (yes_man["balanced_accuracy"]["value"], yes_man["no_better_than_chance"]) == (0.5, True)
     assert "Miss rate 50% (8 of 16 bad drafts" in accuracy_of("ollama:m")
+    assert "It blocked 33% of good drafts (8 of 24)" in accuracy_of("ollama:m")
     assert "no better than chance" in accuracy_of("ollama:n")
 
 
@@ -61,7 +64,47 @@ def test_a_labelled_file_is_clinical_unless_the_command_says_otherwise(cli, labe
 
 def test_an_outage_leaves_no_figure_and_the_measurement_resumes(cli, labelled, server):
     server.script(*[PASS] * 30, *[DROP] * 15)
-    assert cli("calibrate", labelled, "--judge", "ollama:n").status == 3
+    assert cli("calibrate", labelled, "--judge", "ollama:n", *BANK).status == 3
     assert "not measured" in accuracy_of("ollama:n")
     server.calls.clear()
-    assert (cli("calibrate", labelled, "--judge", "ollama:n").status, len(server.calls)) == (0, 10)
+    assert (cli("calibrate", labelled, "--judge", "ollama:n", *BANK).status, len(server.calls)) == (0, 10)
+
+
+@pytest.mark.parametrize("words", [(), ("--half", "clinical")])
+def test_only_a_file_of_support_answers_stands_beside_support_verdicts(cli, labelled, words):
+    finished = cli("calibrate", labelled, "--judge", "ollama:m", *words)
+    assert accuracy_of("ollama:m") == "Miss rate not measured."
+    assert ("--half payments" in finished.err) == (not words)
+
+
+def test_a_clinical_file_cannot_set_the_gates_threshold(cli, labelled, server):
+    words = ("--judge", "ollama:m", "--half", "clinical", "--set-threshold", 0.7)
+    assert (cli("calibrate", labelled, *words).status, server.calls) == (2, [])
+
+
+def test_a_jury_loses_its_miss_rate_when_a_members_threshold_changes(cli, labelled):
+    jury = "ollama:m,ollama:n"
+    cli("calibrate", labelled, "--judge", jury, *BANK)
+    assert "Miss rate 50%" in accuracy_of(jury)
+    cli("calibrate", labelled, "--judge", "ollama:m", "--set-threshold", 0.7)
+    assert accuracy_of(jury) == "Miss rate not measured."
+    cli("calibrate", labelled, "--judge", jury, *BANK)
+    assert "Miss rate 0%" in accuracy_of(jury)
+
+
+def test_the_judge_gets_the_whole_typed_case(cli, jsonl, server, database):
+    row = {
+        "context": [{"text": "Fees are £5.", "title": "Fees"}, {"text": "Flag it.", "internal": True}],
+        "transaction": {"plan": "Basic"},
+        "history": [{"role": "user", "content": "I moved house."}],
+        "question": "And the fee?",
+        "answer": "It is £5.",
+    }
+    cli("gate", jsonl([row]), "--judge", "ollama:m", "--no-rewrite")
+    cli("calibrate", jsonl([row | {"label": "pass"}]), "--judge", "ollama:m")
+    live, measured = server.calls
+    assert measured.text == live.text
+    [calibration] = find_calibrations(database)
+    grounds = case_texts(database, calibration.id)[0].grounds
+    assert (grounds.sources[1].internal, grounds.history[0].content) == (True, "I moved house.")
+    assert calibration.half == "payments"

@@ -42,3 +42,21 @@ def files_holding(folder, words=MARKER):
         for path in folder.rglob("*")
         if words in path.name or (path.is_file() and words.encode() in path.read_bytes())
     ]
+
+
+def labelled_reports(patients=4):
+    """The scripted judge catches one fault in each, doubts one and misses one. It flags the last sound report."""
+    invented = failing("no_hallucination", critical=True)
+    faults = {"wrong_dose": invented, "vague": failing("no_hallucination", count=9), "subtle": "Unseen."}
+    return [
+        {
+            "id": f"{MARKER}-{patient}",
+            "transcript": f"Patient: Low for {patient + 2} weeks. {MARKER}",
+            "report": {"Mood": "Low.", "Risk Assessment": f"None. {invented * (patient == 3)}"},
+            "faults": [
+                {"section": "Mood", "text": f"Low. {words}", "kind": kind, "why": "Gives it away."}
+                for kind, words in faults.items()
+            ],
+        }
+        for patient in range(patients)
+    ]
