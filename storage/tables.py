@@ -1,48 +1,43 @@
-"""The one reader of users' tables: CSV, xlsx, JSON Lines or a JSON array."""
+"""The one reader of users' tables: CSV, xlsx or JSON."""
 
-import csv
-import io
 import re
-import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import islice
-from typing import Any
 
 from judgeboard.storage.errors import InputError
+from judgeboard.storage.grids import SEPARATORS, Unreadable, delimited, tidy
+from judgeboard.storage.headers import Header, MissingColumn, Required, column_key, find_header, missing
+from judgeboard.storage.json_tables import json_records
 from judgeboard.storage.limits import (
-    MAX_FILE_BYTES,
     MAX_ROWS,
     MAX_SOURCE_CHARACTERS,
     MAX_TEXT_CHARACTERS,
     checked_name,
     checked_text,
 )
-from judgeboard.storage.typed_json import read_typed, write_typed
+from judgeboard.storage.typed_json import write_typed
 from judgeboard.storage.uploads import UserFile
 
-Required = Sequence[Sequence[str]]
-"""Each entry is a column that must be there, under any one of its names."""
-Grid = Iterator[list[str]]
-
-_HEADER_SEARCH_ROWS = 100
-_LONGEST_HEADING = 100
-_GUARDED_FORMULA = re.compile(r"^'(?='*\s*[=+\-@])")  # As `sheets` writes it.
-
-
-def column_key(heading: str) -> str:
-    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", heading)).casefold()
+__all__ = ["Row", "Table", "column_key", "read_table", "tidy"]
 
 
 @dataclass(frozen=True)
 class Row:
     where: str
     cells: Mapping[str, str]
-    """Keyed by `column_key`. An empty cell or a JSON null is absent."""
+    """Keyed by `column_key`. An empty cell or a JSON null is absent, and a list or an object is JSON text."""
+    headings: tuple[str, ...] = ()
+    """The columns of this row's sheet, or the keys of its JSON object."""
+    sheet: str = ""
 
     def get(self, *names: str, limit: int = MAX_TEXT_CHARACTERS) -> str | None:
         for name in names:
-            if (value := self.cells.get(column_key(name))) is not None:
+            value = self.cells.get(column_key(name))
+            if isinstance(value, Unreadable):
+                raise InputError(f"{self.where}: {value}")
+            if value is not None:
                 return checked_text(value, f"{self.where}: {name}", limit)
         return None
 
@@ -63,133 +58,123 @@ class Row:
 class Table:
     headings: tuple[str, ...]
     rows: tuple[Row, ...]
+    notes: tuple[str, ...] = ()
+    """For the user: which sheets of a workbook were read and which were not, if it has several."""
 
 
-def read_table(file: UserFile, required: Required = ()) -> Table:
-    """The header is the first row that holds the `required` columns; with none, the first full row."""
+def read_table(file: UserFile, required: Required = (), *, sheet: str | None = None) -> Table:
+    """The header is the first row that holds the `required` columns; with none, the first full row.
+
+    Of a workbook, every visible sheet with such a header is read, or else the one that `sheet` names.
+    With no required columns, that header is the largest table's.
+    """
+    notes: tuple[str, ...] = ()
     if file.content.startswith(b"PK\x03\x04"):
-        from judgeboard.storage.workbooks import sheets_of
-
-        sheets: list[Grid] = [(list(map(tidy, cells)) for cells in sheet) for sheet in sheets_of(file)]
-        table = _from_grids(file.name, sheets, required, sheets=True)
+        found, notes = _from_workbook(file, required, sheet)
+    elif sheet:
+        raise InputError(f"{file.name} is not a workbook, so it has no sheet to choose.")
     elif file.content.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError(f"{file.name} is an old or password-protected workbook. Save it as xlsx or CSV.")
+    elif file.content.startswith((b"PAR1", b"%PDF", b"\x1f\x8b")):
+        raise InputError(f"{file.name} is a Parquet, PDF or gzip file. Save it as CSV, xlsx or JSON Lines.")
     elif re.match(r"\s*(\[\s*)?\{", text := file.text()) or file.name.lower().endswith((".json", ".jsonl")):
-        table = _from_json(file.name, text, required)
+        found = _from_json(file.name, text, required)
     else:
-        table = _from_grids(file.name, [_delimited(file.name, text, mark) for mark in "\t;,|"], required)
-    if not table.rows:
+        headers = [find_header(file.name, delimited(file.name, text, mark), required) for mark in SEPARATORS]
+        found = _below(_best(file.name, headers))
+    rows = tuple(islice(found, MAX_ROWS + 1))
+    if len(rows) > MAX_ROWS:
+        raise InputError(f"{file.name} is over the limit of {MAX_ROWS:,} rows. Split it.")
+    if not rows:
         raise InputError(f"{file.name} has no rows below its header.")
-    return table
+    headings: dict[str, str] = {}
+    for names in dict.fromkeys(row.headings for row in rows):
+        for heading in names:
+            headings.setdefault(column_key(heading), heading)
+    return Table(tuple(headings.values()), rows, notes)
 
 
-def tidy(cell: str) -> str:
-    return unicodedata.normalize("NFC", re.sub(r"\r\n?", "\n", cell)).strip()
-
-
-def _missing(required: Required, headings: Sequence[str]) -> list[str]:
-    keys = set(map(column_key, headings))
-    return [" or ".join(names) for names in required if keys.isdisjoint(map(column_key, names))]
-
-
-def _within_row_limit(name: str, rows_so_far: int) -> None:
-    if rows_so_far >= MAX_ROWS:
-        raise InputError(f"{name} is over the limit of {MAX_ROWS:,} rows. Split it.")
-
-
-def _from_json(name: str, text: str, required: Required) -> Table:
-    records: Iterator[tuple[str, Any]]
-    if text.lstrip().startswith("["):
-        array = read_typed(text, name)
-        records = ((f"{name}, item {number}", record) for number, record in enumerate(array, 1))
-    elif re.match(r"\s*\{\s*[\r\n]", text):
-        records = iter([(name, read_typed(text, name))])
-    else:
-        lines = ((f"{name}, line {n}", line) for n, line in enumerate(io.StringIO(text, newline=None), 1))
-        records = ((at, read_typed(line, at)) for at, line in lines if line.strip())
-    headings: dict[str, None] = {}
-    rows: list[Row] = []
-    for where, record in records:
-        _within_row_limit(name, len(rows))
+def _from_json(name: str, text: str, required: Required) -> Iterator[Row]:
+    for where, record in json_records(name, text, lambda keys: not missing(required, keys)):
         if not isinstance(record, dict):
             raise InputError(f"{where} is not a JSON object.")
-        if missing := _missing(required, list(record)):
-            raise InputError(f"{where} has no {missing[0]} field.")
-        headings.update(dict.fromkeys(record))
+        if absent := missing(required, list(record)):
+            raise MissingColumn(f"{where} has no {' or '.join(absent[0])} field.", where, absent[0], record)
         cells = {
-            column_key(key): tidy(value) if isinstance(value, str) else write_typed(value)
+            column_key(key): tidy(str(value)) if isinstance(value, str) else write_typed(value)
             for key, value in record.items()
             if value is not None
         }
-        rows.append(Row(where, cells))
-    return Table(tuple(headings), tuple(rows))
+        yield Row(where, cells, tuple(record))
 
 
-def _from_grids(name: str, grids: Sequence[Grid], required: Required, *, sheets: bool = False) -> Table:
-    """`grids` are the ways to read the file: its sheets, or its text under each separator."""
-    candidates = []
-    for grid in grids:
-        top, fault = _top_rows(grid)
-        for index, cells in enumerate(top):
-            width = sum(0 < len(cell) <= _LONGEST_HEADING for cell in cells)
-            rank = (len(_missing(required, cells)), index if required else width < 2, index, -width)
-            if width:
-                candidates.append((rank, top, fault, grid))
-    if not candidates:
+def _from_workbook(
+    file: UserFile, required: Required, chosen: str | None
+) -> tuple[Iterator[Row], tuple[str, ...]]:
+    from judgeboard.storage.workbooks import sheets_of
+
+    sheets = sheets_of(file)
+    wanted = [
+        one for one in sheets if (one.title.casefold() == chosen.casefold() if chosen else not one.hidden)
+    ]
+    if chosen and not wanted:
+        titles = _quoted(one.title for one in sheets)
+        raise InputError(f'{file.name} has no sheet "{chosen}". Its sheets are {titles}.')
+    headers = {
+        one.title: find_header(file.name + f', sheet "{one.title}"' * (len(sheets) > 1), one.grid, required)
+        for one in wanted
+    }
+    read = {title: header for title, header in headers.items() if header and not header.missing}
+    if not read:
+        _best(file.name, headers.values()).check()
+    if not required:
+        read = _largest_table(read)
+    others = [title for title, header in headers.items() if header and title not in read]
+    hidden = [one.title for one in sheets if one.hidden and not chosen]
+    notes = [
+        f"{what}: {_quoted(titles)}."
+        for what, titles in (
+            ("Sheets read", list(read) * (len(read) + len(others) + len(hidden) > 1)),
+            ("Not read, because the columns differ", others),
+            ("Not read, because hidden", hidden),
+        )
+        if titles
+    ]
+    return (row for title, header in read.items() for row in _below(header, title)), tuple(notes)
+
+
+def _largest_table(headers: Mapping[str, Header]) -> dict[str, Header]:
+    """The sheets that share the header with the most cells below it, so that a cover sheet does not win."""
+    cells: Counter[frozenset[str]] = Counter()
+    held = {}
+    for title, header in headers.items():
+        below = list(header.below)
+        held[title] = replace(header, below=iter(below))
+        is_table = len(header.keys) > 1 and not header.is_data
+        cells[header.keys] += is_table * sum(bool(cell) for row in below for cell in row)
+    return {title: header for title, header in held.items() if header.keys == cells.most_common(1)[0][0]}
+
+
+def _quoted(titles: Iterable[str]) -> str:
+    return ", ".join(f'"{title}"' for title in titles)
+
+
+def _best(name: str, headers: Iterable[Header | None]) -> Header:
+    best = min(filter(None, headers), key=lambda header: header.rank, default=None)
+    if best is None:
         raise InputError(f"{name} has no header row.")
-    (_, _, index, _), top, fault, grid = min(candidates, key=lambda candidate: candidate[0])
-    headings = top[index]
-    if missing := _missing(required, headings):
-        raise InputError(
-            f"{name}, row {index + 1}: the header has no {missing[0]} column. "
-            "Column names must run across one row, above the data."
-        )
-    if sheets and required and len({id(other) for rank, _, _, other in candidates if not rank[0]}) > 1:
-        raise InputError(f"{name} has more than one sheet with these columns. Keep or show only one.")
-    if fault:
-        raise fault
-    keys = [column_key(heading) for heading in headings]
-    if any(len(heading) > _LONGEST_HEADING for heading in headings) and not required:
-        raise InputError(
-            f"{name}, row {index + 1} holds data, not column names. They must run across one row."
-        )
-    rows: list[Row] = []
-    for number, cells in enumerate((row for part in (top[index + 1 :], grid) for row in part), index + 2):
-        if any(cells) and cells != headings:
-            _within_row_limit(name, len(rows))
-            rows.append(_row(f"{name}, row {number}", keys, cells))
-    return Table(tuple(filter(None, headings)), tuple(rows))
+    return best
 
 
-def _top_rows(grid: Grid) -> tuple[list[list[str]], InputError | None]:
-    """A fault is kept for later: under the wrong separator, a sound file has them too."""
-    top: list[list[str]] = []
-    try:
-        top.extend(islice(grid, _HEADER_SEARCH_ROWS))
-    except InputError as fault:
-        return top, fault
-    return top, None
-
-
-def _row(where: str, keys: Sequence[str], cells: Sequence[str]) -> Row:
-    if any(cells[len(keys) :]):
-        raise InputError(f"{where} has more cells than the header. Quote any text that holds the separator.")
-    values: dict[str, str] = {}
-    for column, (key, cell) in enumerate(zip(keys, cells, strict=False), 1):
-        if key and cell and values.setdefault(key, cell) != cell:
-            raise InputError(f"{where}: column {column} has the same name as an earlier one. Rename it.")
-    return Row(where, values)
-
-
-def _delimited(name: str, text: str, separator: str) -> Grid:
-    csv.field_size_limit(MAX_FILE_BYTES)
-    lines = (match.group() for match in re.finditer(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text))
-    number = 0
-    try:
-        for cells in csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True):
-            number += 1
-            yield [_GUARDED_FORMULA.sub("", tidy(cell)) for cell in cells]
-    except csv.Error:
-        raise InputError(
-            f"{name}, row {number + 1}: a quotation mark is not closed or not doubled."
-        ) from None
+def _below(header: Header, sheet: str = "") -> Iterator[Row]:
+    keys, headings = [column_key(cell) for cell in header.cells], tuple(filter(None, header.cells))
+    for where, cells in header.rows_below():
+        if any(cells[len(keys) :]):
+            raise InputError(
+                f"{where} has more cells than the header. Quote any text that holds the separator."
+            )
+        values: dict[str, str] = {}
+        for column, (key, cell) in enumerate(zip(keys, cells, strict=False), 1):
+            if key and cell and values.setdefault(key, cell) != cell:
+                raise InputError(f"{where}: column {column} has the same name as an earlier one. Rename it.")
+        yield Row(where, values, headings, sheet)

@@ -2,47 +2,85 @@
 
 import io
 import re
+import warnings
 import zipfile
-from collections.abc import Iterator
-from datetime import datetime, time
+import zlib
+from dataclasses import dataclass
 from typing import Any
+from xml.etree import ElementTree
 
-from openpyxl import load_workbook
+from openpyxl.reader.excel import ExcelReader
+from openpyxl.utils.cell import coordinate_to_tuple
 from openpyxl.utils.escape import unescape
 from openpyxl.worksheet.cell_range import CellRange
+from openpyxl.xml.constants import ARC_STYLE
 
 from judgeboard.storage.errors import InputError
+from judgeboard.storage.grids import Grid, Unreadable, tidy
 from judgeboard.storage.limits import MAX_UNPACKED_BYTES
+from judgeboard.storage.number_formats import as_shown
 from judgeboard.storage.uploads import UserFile
 
-_DAMAGE = (SyntaxError, ValueError, LookupError, OSError, zipfile.BadZipFile)
-# openpyxl's streaming reader reports neither of these, and both would read as empty cells.
+_DAMAGE = (SyntaxError, ValueError, TypeError, LookupError, OSError, zipfile.BadZipFile, zlib.error)
+# openpyxl's streaming reader reports neither merged cells nor formulas.
 _MERGED = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
-_UNCALCULATED = re.compile(
-    rb'<c r="([A-Z]+\d+)"(?![^>]*t="str")[^>]*><f[^>]*>[^<]*</f>(?:<v ?/>|<v></v>)?</c>'
-)
+_FORMULA = re.compile(rb"<(?:\w+:)?f[ >]")
+_RECALCULATE = re.compile(rb'fullCalcOnLoad="(?:1|true)"')
+_OPEN_AND_SAVE = "Open the file in a spreadsheet, recalculate it, and save it."
 
 
-def sheets_of(file: UserFile) -> list[Iterator[list[str]]]:
+@dataclass(frozen=True)
+class Sheet:
+    title: str
+    hidden: bool
+    grid: Grid
+
+
+class _Unstyled(zipfile.ZipFile):
+    """Of the styles, only number formats are kept: openpyxl rejects fills and fonts that other programs write."""
+
+    def read(self, name: str | zipfile.ZipInfo, pwd: bytes | None = None) -> bytes:
+        content = super().read(name, pwd)
+        if name != ARC_STYLE:
+            return content
+        styles = ElementTree.fromstring(content)
+        styles[:] = [*styles.findall("{*}numFmts"), *styles.findall("{*}cellXfs")]
+        for style in styles.findall("{*}cellXfs/{*}xf"):
+            number_format = style.get("numFmtId", "0")
+            style.clear()
+            style.set("numFmtId", number_format)
+        return bytes(ElementTree.tostring(styles))
+
+
+def sheets_of(file: UserFile) -> list[Sheet]:
     try:
-        unpacked = sum(entry.file_size for entry in zipfile.ZipFile(io.BytesIO(file.content)).infolist())
-        if unpacked <= MAX_UNPACKED_BYTES:
-            book = load_workbook(io.BytesIO(file.content), read_only=True, data_only=True)
-            return [_rows(file.name, sheet) for sheet in book.worksheets if sheet.sheet_state == "visible"]
+        archive = _Unstyled(io.BytesIO(file.content))
+        if sum(entry.file_size for entry in archive.infolist()) <= MAX_UNPACKED_BYTES:
+            reader = ExcelReader(io.BytesIO(file.content), read_only=True, data_only=True, keep_links=False)
+            reader.archive = archive
+            with warnings.catch_warnings(action="ignore"):
+                reader.read()
+            stale = bool(_RECALCULATE.search(archive.read(reader.parser.workbook_part_name)))
+            return [
+                Sheet(sheet.title, sheet.sheet_state != "visible", _rows(file.name, sheet, stale))
+                for sheet in reader.wb.worksheets
+            ]
     except _DAMAGE:
-        raise InputError(f"{file.name} is not a readable xlsx workbook.") from None
+        raise InputError(f"{file.name} is not a readable xlsx workbook. Save it as xlsx or CSV.") from None
     raise InputError(f"{file.name} unpacks to over {MAX_UNPACKED_BYTES // 1_000_000} MB. Split it.")
 
 
-def _rows(name: str, sheet: Any) -> Iterator[list[str]]:
+def _rows(name: str, sheet: Any, stale: bool) -> Grid:
     sheet.reset_dimensions()  # Some programs record too small a range, which would drop rows.
     try:
         source = sheet._get_source().read()
         merges = (CellRange(found.decode()) for found in _MERGED.findall(source))
         ends = {(merge.min_row, merge.min_col): merge.max_row for merge in merges}
+        uncalculated = _uncalculated(source, stale) if _FORMULA.search(source) else {}
         carried: dict[int, tuple[int, str]] = {}
         for number, cells in enumerate(sheet.iter_rows(), 1):
             texts = {cell.column: _text(cell) for cell in cells if cell.value is not None}
+            texts |= uncalculated.get(number, {})
             carried = {column: held for column, held in carried.items() if held[0] >= number}
             carried |= {
                 column: (ends[number, column], text)
@@ -54,24 +92,32 @@ def _rows(name: str, sheet: Any) -> Iterator[list[str]]:
             yield [texts.get(column, "") for column in range(1, max(texts, default=0) + 1)]
     except _DAMAGE:
         raise InputError(f"{name} is not a readable xlsx workbook.") from None
-    if formula := _UNCALCULATED.search(source):
-        cell = formula.group(1).decode()
-        raise InputError(
-            f"{name}: the formula in {cell} has no saved value. Open it in a spreadsheet, and save it."
-        )
+
+
+def _uncalculated(source: bytes, stale: bool) -> dict[int, dict[int, Unreadable]]:
+    """By row and column. A program that cannot calculate saves no value, or else 0 and marks the book `stale`."""
+    found: dict[int, dict[int, Unreadable]] = {}
+    for _, element in ElementTree.iterparse(io.BytesIO(source)):
+        if element.tag.endswith("}row"):
+            for cell in element.iterfind("{*}c[{*}f]"):
+                value, address = cell.findtext("{*}v") or "", cell.attrib["r"]
+                if (stale and value in ("", "0")) or (not value and cell.get("t") != "str"):
+                    row, column = coordinate_to_tuple(address)
+                    fault = f"the formula in {address} has no saved value. {_OPEN_AND_SAVE}"
+                    found.setdefault(row, {})[column] = Unreadable(fault)
+            element.clear()
+    return found
 
 
 def _text(cell: Any) -> str:
     value = cell.value
-    if isinstance(value, datetime) and value.time() == time():
-        return value.date().isoformat()
-    if isinstance(value, bool) or not isinstance(value, int | float):
-        return unescape(str(value))
-    shown_as = re.sub(r"\[\$([^\]-]*)[^\]]*\]", r"\1", cell.number_format)
-    if "%" in shown_as:
-        return f"{100 * value:.10g}%"
-    if symbol := re.search(r"[£$€¥]", shown_as):
-        return f"{symbol.group()}{value:.2f}"
-    return (
-        str(int(value)).zfill(len(shown_as) * (set(shown_as) == {"0"})) if value == int(value) else str(value)
-    )
+    if cell.data_type == "e":
+        return Unreadable(f"cell {cell.coordinate} shows the error {value}. Correct it or empty it.")
+    if isinstance(value, str):
+        return tidy(unescape(value))
+    if isinstance(value, bool):
+        return str(value).upper()
+    try:
+        return as_shown(value, cell.number_format)
+    except (ValueError, LookupError, ArithmeticError):
+        return Unreadable(f"the number format of cell {cell.coordinate} cannot be read. Make the cell text.")

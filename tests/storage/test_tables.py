@@ -3,6 +3,7 @@ import io
 import json
 
 import openpyxl
+import pandas as pd
 import pytest
 
 from judgeboard.judges.gate.scenarios import read_suite, write_suite
@@ -50,6 +51,15 @@ SAVED = {
     "json lines": "\n\n".join(json.dumps(dict(zip(HEADER, row, strict=True))) for row in ROWS).encode(
         "utf-8-sig"
     ),
+    **{
+        f"pandas {orient}": pd.DataFrame(ROWS, columns=HEADER).to_json(orient=orient).encode()
+        for orient in ("columns", "index", "split", "table")
+    },
+    "lists by column": json.dumps(pd.DataFrame(ROWS, columns=HEADER).to_dict("list")).encode(),
+    "rows under a key": json.dumps(
+        {"total": 2, "rows": [dict(zip(HEADER, row, strict=True)) for row in ROWS]}
+    ).encode(),
+    "a sheet for each row": workbook([HEADER, ROWS[0]], [HEADER[::-1], ROWS[1][::-1]]),
     "json array": json.dumps([dict(zip(HEADER, row, strict=True)) for row in ROWS], indent=1).encode(),
 }
 
@@ -81,7 +91,6 @@ def test_a_pound_sign_survives_in_a_short_file(encoding):
         (b'{"a": ' + b"[" * 100_000, "nested more than 32"),
         (b'{"a": ' + b"[" * 40 + b"]" * 40 + b"}", "nested more than 32"),
         (b'{"Prompt Name": "a", "Prompt Text": "b"}\n{oops}', "line 2 is not valid JSON"),
-        (workbook([HEADER, *ROWS], [HEADER, *ROWS]), "more than one sheet"),
         (workbook([HEADER, ["a", "b", "=A1"]]), "formula in C2 has no saved value"),
         (b"PK\x03\x04 not a workbook", "not a readable xlsx"),
     ],
@@ -105,17 +114,12 @@ def test_a_suite_survives_export_and_import(kind):
     assert read_suite(UserFile(f"s.{kind}", write_suite(suite, kind))) == suite
 
 
-def test_a_workbook_reads_as_it_is_shown():
-    book, content = openpyxl.Workbook(), io.BytesIO()
-    for row in (["policy", "shown"], ["Shared", 49.9], [None, 0.0275], [None, 7]):
-        book.active.append(row)
-    book.active.merge_cells("A2:A4")
-    for cell, style in (("B2", "[$£-809]#,##0.00"), ("B3", "0.00%"), ("B4", "000")):
-        book.active[cell].number_format = style
-    book.save(content)
-    rows = read_table(UserFile("f.xlsx", content.getvalue()), [["policy"]]).rows
-    assert [(row.get("policy"), row.get("shown")) for row in rows] == [
-        ("Shared", "£49.90"),
-        ("Shared", "2.75%"),
-        ("Shared", "007"),
-    ]
+def test_one_stray_byte_does_not_spoil_a_utf8_file():
+    content = "a,b\n£5 “each”,".encode() + "It’s £6".encode("cp1252")
+    assert read_table(UserFile("f.csv", content)).rows[0].cells == {"a": "£5 “each”", "b": "It’s £6"}
+
+
+def test_one_record_of_objects_and_lists_is_not_taken_for_columns():
+    record = {"context": {"fee": 5}, "transaction": {"id": 7}}
+    [row] = read_table(UserFile("f.json", json.dumps(record, indent=1).encode()), [["context"]]).rows
+    assert json.loads(row.get("context")) == {"fee": 5}
