@@ -2,14 +2,16 @@
 
 import argparse
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 from judgeboard.cli import terminal
+from judgeboard.cli.columns import add_column_options, column_choice
 from judgeboard.cli.terminal import show, tell
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", type=Path, metavar="FILE", help="CSV, xlsx or JSON Lines")
+    parser.add_argument("file", type=Path, metavar="FILE", help="CSV, xlsx or JSON, or - for standard input")
     jury = "; several, with commas, are a jury, which a leading majority: makes vote by majority"
     parser.add_argument("--judge", action="append", metavar="S", help=terminal.JUDGE_HELP + jury)
     parser.add_argument(
@@ -24,26 +26,31 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--check-expected", action="store_true", help="replay a suite; exit 1 if an outcome differs"
     )
     parser.add_argument("--json", action="store_true", help="one result a line")
+    add_column_options(parser)
 
 
 def run(options: argparse.Namespace) -> int:
     from judgeboard.judges import specs
     from judgeboard.judges.gate.batch import gate_batch
-    from judgeboard.judges.gate.files import DRAFT_COLUMNS, SOURCE_COLUMNS, enquiry_from
+    from judgeboard.judges.gate.files import read_cases
     from judgeboard.judges.gate.loop import Gate
     from judgeboard.judges.gate.result import OUTCOMES
     from judgeboard.judges.gate.scenarios import EXPECTED_COLUMNS
     from judgeboard.storage.payments.records import Origin
-    from judgeboard.storage.tables import read_table
     from judgeboard.storage.uploads import UserFile
 
     checking = options.check_expected
-    rows = read_table(
-        UserFile.read(options.file),
-        [SOURCE_COLUMNS, (*DRAFT_COLUMNS, "question"), *[EXPECTED_COLUMNS] * checking],
-    ).rows
-    enquiries = [enquiry_from(row, ("id", "name") if checking else ("id",)) for row in rows]
-    expected = [row.choice(EXPECTED_COLUMNS, OUTCOMES) if checking else None for row in rows]
+    read = read_cases(UserFile.read(options.file), column_choice(options), also=[EXPECTED_COLUMNS] * checking)
+    enquiries = [
+        # A suite's scenarios have names in place of ids.
+        replace(case.enquiry, reference=case.row.name("name"))
+        if checking and not case.enquiry.reference and case.row.get("name")
+        else case.enquiry
+        for case in read.cases
+    ]
+    expected = [case.row.choice(EXPECTED_COLUMNS, OUTCOMES) if checking else None for case in read.cases]
+    for note in read.notes:
+        tell(note)
     gate = Gate.configured(",".join(options.judge or []), options.generator, rewrite=not options.no_rewrite)
     concurrency = options.concurrency or specs.usual_concurrency(gate.judge.name, gate.writer.name)
     outcomes: Counter[str] = Counter()

@@ -1,3 +1,5 @@
+import io
+
 import pytest
 
 from judgeboard.storage.payments.actions import open_case_counts
@@ -110,3 +112,10 @@ def test_text_cannot_drive_the_terminal(cli, jsonl, server):
         "\x1b"
         not in cli("gate", jsonl([{"context": "A.", "answer": "\x1b[2JA."}]), "--judge", "ollama:m").out
     )
+
+
+def test_a_dash_reads_standard_input_and_columns_can_be_named(cli, server, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(b"doc,said\nFees apply.,Fees apply.")))
+    finished = cli("gate", "-", "--judge", "ollama:m", "--context-column", "doc", "--answer-column", "said")
+    assert "\tdelivered\tFees apply." in finished.out
+    assert "Columns: context = doc, answer = said." in finished.err
