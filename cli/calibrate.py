@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from judgeboard.cli import terminal
+from judgeboard.cli.columns import add_column_options, column_choice
 from judgeboard.cli.terminal import show
 
 _MISSES_SHOWN = 20
@@ -27,19 +28,24 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     terminal.add_concurrency(parser)
     parser.add_argument("--json", action="store_true", help="one judge a line")
+    add_column_options(parser, labelled=True)
 
 
 def run(options: argparse.Namespace) -> int:
     from judgeboard.judges import specs
     from judgeboard.judges.calibration import thresholds
-    from judgeboard.judges.calibration.labelled import read_labelled
+    from judgeboard.judges.calibration.labelled import labelled_set
     from judgeboard.judges.calibration.runner import begin_calibration, run_calibration
+    from judgeboard.judges.gate.files import read_cases
     from judgeboard.storage.calibrations import case_results, case_texts
     from judgeboard.storage.database import open_database
     from judgeboard.storage.errors import InputError
     from judgeboard.storage.uploads import UserFile
 
-    labelled = read_labelled(UserFile.read(options.file), clinical=not options.not_clinical)
+    read = read_cases(UserFile.read(options.file), column_choice(options), labelled=True)
+    for note in read.notes:
+        terminal.tell(note)
+    labelled = labelled_set(read, clinical=not options.not_clinical)
     half = options.half or labelled.evident_half
     if half == "clinical" and (options.not_clinical or options.set_threshold is not None):
         raise InputError(

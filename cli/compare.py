@@ -17,6 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
+    from judgeboard.judges.rubric.links import runs_link
     from judgeboard.judges.rubric.verdicts import compare_scorings, scorings_to_compare
     from judgeboard.judges.stats.comparison import ALL_PROMPTS, readable
     from judgeboard.storage.clinical.runs import find_run
@@ -27,21 +28,26 @@ def run(options: argparse.Namespace) -> int:
         database, find_run(database, options.before), find_run(database, options.after), options.judge
     )
     found = compare_scorings(database, *pair)
+    links = [
+        runs_link(pair[bool(row["item_after"])], row["item_after"] or row["item_before"], row["dimension"])
+        for row in found.regressions.to_dict("records")
+    ]
     if options.json:
-        tables = {"regressions": found.regressions, "differences": found.differences}
+        tables = {"regressions": found.regressions.assign(link=links), "differences": found.differences}
         listed = {name: json.loads(table.to_json(orient="records")) for name, table in tables.items()}
         show(json.dumps({"paired": found.paired, "doubts": found.doubts, "errors": found.errors, **listed}))
     else:
         show(f"{options.before} to {options.after}. {found.method}")
-        overall = readable(found.differences[found.differences.prompt_name == ALL_PROMPTS]).drop(
-            columns="Why"
-        )
-        for title, table in (("Outputs", overall), ("Regressions", readable(found.regressions))):
-            show(f"\n{title}:" + " none found." * table.empty)
+        overall = readable(found.differences[found.differences.prompt_name == ALL_PROMPTS])
+        shown = {
+            "Outputs": overall.drop(columns=["Case", "Why"]),
+            "Regressions": readable(found.regressions).assign(Evidence=links),
+        }
+        for title, table in shown.items():
             if not table.empty:
+                show(f"\n{title}:")
                 terminal.show_table([list(table.columns), *table.to_numpy().tolist()])
-        for doubt in found.doubts:
-            show(doubt)
+        show("\n" + "\n".join(found.verdict))
     if not options.fail_on_regression:
         return terminal.DONE
     if found.errors and found.regressions.empty:

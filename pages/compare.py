@@ -1,9 +1,15 @@
 """Compare: what changed between two runs, and each dimension from run to run."""
 
+from typing import Any
+from urllib.parse import urlencode
+
 import pandas as pd
 import streamlit as st
+from markupsafe import Markup
 
 from judgeboard.judges.rubric.cells import rubrics_of
+from judgeboard.judges.rubric.links import runs_query
+from judgeboard.judges.rubric.prompt_changes import PromptChanges, prompt_changes
 from judgeboard.judges.rubric.rubrics import Rubrics
 from judgeboard.judges.rubric.verdicts import compare_scorings, scorings_to_compare
 from judgeboard.judges.stats.comparison import ALL_PROMPTS, Comparison, readable
@@ -11,11 +17,12 @@ from judgeboard.pages.charts.heatmap import difference_grid, heatmap
 from judgeboard.pages.charts.profile import trend_chart
 from judgeboard.pages.components import safe
 from judgeboard.pages.components.frame import frame
-from judgeboard.pages.components.markup import counted, muted, panel, strong, table, word_diff
+from judgeboard.pages.components.markup import Tone, counted, muted, panel, strong, table, word_diff
 from judgeboard.pages.components.paging import one_page, tabbed
 from judgeboard.pages.components.plots import plot
-from judgeboard.pages.components.run_choice import all_runs, choose_run, linked_choice
-from judgeboard.storage.clinical.runs import StoredPrompt, commonest_wordings, load_captures, load_prompts
+from judgeboard.pages.components.run_choice import all_runs, choose_run, linked_choice, say_what_is_gone
+from judgeboard.storage.clinical.reviews import latest_review_id
+from judgeboard.storage.clinical.score import rubric_of
 from judgeboard.storage.clinical.scorings import Scoring, trend
 from judgeboard.storage.database import Database
 
@@ -33,50 +40,62 @@ def draw(database: Database) -> None:
     if first == second:
         safe.notice("Choose two different runs.")
         return
+    for run in (first, second):
+        say_what_is_gone(database, run)
     before, after = scorings_to_compare(database, first, second)
-    found, rubrics = (
-        comparison(database, str(database.path), before, after),
-        rubrics_of(database, after.rubric_digest),
+    found = comparison(database, str(database.path), before, after, latest_review_id(database))
+    rubrics = rubrics_of(database, after.rubric_digest)
+    tone: Tone = "bad" if len(found.regressions) else "warn" if found.doubts or found.critical[1] else "good"
+    safe.notice("\n".join(found.verdict), tone)
+    safe.caption(
+        f"{found.method} The scores are those of {after.judge}, since people check different cells in each run."
     )
-    count = len(found.regressions)
-    verdict = (
-        f"{counted(count, 'regression')} found."
-        if count
-        else "Cannot tell."
-        if found.doubts
-        else "No regression found."
-    )
-    safe.notice("\n".join([verdict, *found.doubts]), "bad" if count else "warn" if found.doubts else "good")
-    safe.caption(f"{found.method} Judged by {after.judge}; people's scores are not used here.")
     views = {
-        "Regressions": lambda: regressions(found, rubrics),
+        "Regressions": lambda: regressions(found, rubrics, before, after),
         "Differences": lambda: differences(found, rubrics),
-        "Prompt changes": lambda: prompt_changes(database, before, after),
+        "Prompt changes": lambda: wording_changes(prompt_changes(database, first, second)),
         "Trend": lambda: trends(database, after, rubrics),
     }
     tabbed(views)
 
 
 @st.cache_resource(max_entries=8, show_spinner=False)
-def comparison(_database: Database, path: str, before: Scoring, after: Scoring) -> Comparison:
+def comparison(
+    _database: Database, path: str, before: Scoring, after: Scoring, latest_review: str
+) -> Comparison:
     return compare_scorings(_database, before, after)
 
 
-def regressions(found: Comparison, rubrics: Rubrics) -> None:
-    overall = found.differences[found.differences.prompt_name == ALL_PROMPTS]
-    for title, rows in (
-        ("Regressions", readable(found.regressions)),
-        ("All outputs together", readable(overall).drop(columns=["Prompt", "Why"])),
-    ):
-        listed = one_page(rows.replace({"Dimension": rubrics.titles()}).to_numpy().tolist(), 25, title)
-        safe.show(strong(title), table(list(rows.columns), listed) if listed else muted("None."))
+def regressions(found: Comparison, rubrics: Rubrics, before: Scoring, after: Scoring) -> None:
+    titles = {"Dimension": rubrics.titles()}
+    if not found.regressions.empty:
+        shown = found.regressions.iloc[list(one_page(range(len(found.regressions)), 25, "regressions"))]
+        rows = readable(shown).replace(titles).drop(columns="Change")
+        links = [evidence_links(row, before, after) for row in shown.to_dict("records")]
+        listed = ([*row, link] for row, link in zip(rows.to_numpy().tolist(), links, strict=True))
+        safe.show(table([*rows.columns, "Evidence"], listed))
+    overall = readable(found.differences[found.differences.prompt_name == ALL_PROMPTS])
+    if not overall.empty:
+        rows = overall.replace(titles).drop(columns=["Prompt", "Case", "Why"])
+        safe.show(strong("All outputs together"), table(list(rows.columns), rows.to_numpy().tolist()))
+
+
+def evidence_links(row: dict[Any, Any], before: Scoring, after: Scoring) -> Markup:
+    """Each opens in a new tab, so that the list keeps its place."""
+    return Markup(" · ").join(
+        Markup('<a href="runs?{}" target="_blank">{}</a>').format(
+            urlencode(runs_query(scoring, row[f"item_{side}"], row["dimension"])), side.title()
+        )
+        for side, scoring in (("after", after), ("before", before))
+        if row[f"item_{side}"]
+    )
 
 
 def differences(found: Comparison, rubrics: Rubrics) -> None:
     changes = found.differences
     ranked = pd.concat([found.regressions, changes.sort_values("difference")]).prompt_name.unique()
     names = one_page([name for name in ranked if name != ALL_PROMPTS], 20, "differences")
-    for rubric in (rubrics.output_quality, rubrics.prompt_quality):
+    for rubric in rubrics.in_order():
         grid = difference_grid(changes[changes.prompt_name.isin([ALL_PROMPTS, *names])], rubric)
         if not grid.empty:
             safe.show(
@@ -86,30 +105,27 @@ def differences(found: Comparison, rubrics: Rubrics) -> None:
             plot(heatmap, grid)
 
 
-def prompt_changes(database: Database, before: Scoring, after: Scoring) -> None:
-    old, new = (wordings(database, scoring) for scoring in (before, after))
-    changed = [
-        name
-        for name in old | new
-        if name not in old or name not in new or old[name].digest != new[name].digest
-    ]
-    if not changed:
+def wording_changes(found: PromptChanges) -> None:
+    if found.unknown:
+        safe.notice(
+            f"Cannot tell whether these changed: {', '.join(found.unknown)}. "
+            "One of the runs was imported without their text, or never captured it.",
+            "warn",
+        )
+    elif not found.changed:
         safe.notice("No prompt's text differs between these runs.")
-    for name in one_page(changed, 10, "changes"):
-        texts = [side[name].text if name in side else "" for side in (old, new)]
-        gone = muted("It changed, but its text is not here: the run was imported, or retention removed it.")
-        safe.show(panel(name, gone if None in texts else word_diff(texts[0] or "", texts[1] or "")))
-
-
-def wordings(database: Database, scoring: Scoring) -> dict[str, StoredPrompt]:
-    return commonest_wordings(load_prompts(database, scoring.run_id), load_captures(database, scoring.run_id))
+    for change in one_page(found.changed, 10, "changes"):
+        if change.before is None or change.after is None:
+            shown = muted("Its text is not here: the run was imported, or retention removed it.")
+        else:
+            shown = word_diff(change.before, change.after)
+        safe.show(panel(change.name, muted(change.note), shown))
 
 
 def trends(database: Database, scoring: Scoring, rubrics: Rubrics) -> None:
-    ordered = (rubrics.output_quality, rubrics.prompt_quality)
     names = {
         f"{rubric.name}.{one.id}": f"{rubric.title}: {one.title}"
-        for rubric in ordered
+        for rubric in rubrics.in_order()
         for one in rubric.dimensions
     }
     left, right = st.columns([4, 1])
@@ -118,7 +134,15 @@ def trends(database: Database, scoring: Scoring, rubrics: Rubrics) -> None:
     with right:
         span = linked_choice("Runs", "span", SPANS)
     latest = None if span == "all" else int(span)
-    runs = pd.DataFrame(trend(database, rubric, dimension, sample=scoring.sample, latest=latest))
+    runs = pd.DataFrame(
+        trend(
+            database,
+            rubric_of(rubrics.named(rubric).subject),
+            dimension,
+            sample=scoring.sample,
+            latest=latest,
+        )
+    )
     if runs.empty:
         safe.notice("No finished run has this dimension.")
         return

@@ -5,7 +5,7 @@ import streamlit as st
 
 from judgeboard.judges.calibration import thresholds
 from judgeboard.judges.calibration.figures import figures_of
-from judgeboard.judges.calibration.labelled import LabelledSet, marks_file, read_labelled
+from judgeboard.judges.calibration.labelled import LabelledSet, labelled_set, marks_file, read_labelled
 from judgeboard.judges.calibration.runner import begin_calibration
 from judgeboard.judges.calibration.standing import NO_BETTER_THAN_CHANCE, standing_of
 from judgeboard.judges.specs import threshold_of
@@ -13,6 +13,7 @@ from judgeboard.pages.charts.accuracy import trade_off_chart
 from judgeboard.pages.components import access, safe
 from judgeboard.pages.components.agreement import show_agreement
 from judgeboard.pages.components.case_view import judge_line
+from judgeboard.pages.components.column_mapping import choose_cases
 from judgeboard.pages.components.files import uploaded
 from judgeboard.pages.components.frame import frame
 from judgeboard.pages.components.jobs import start_job
@@ -103,6 +104,7 @@ def measure(database: Database) -> None:
     file = uploaded(
         "Labelled drafts", "Columns: context (or policy), question, answer, and a label of pass or fail."
     )
+    read = choose_cases(file, "calibrate", labelled=True)
     half = next((one for one in HALVES if one == access.only_half()), None) or st.radio(
         "This file holds",
         HALVES,
@@ -116,8 +118,8 @@ def measure(database: Database) -> None:
     )
     marks = access.serves("payments") and has_marks(database)
     with st.container(horizontal=True):
-        if st.button("Measure on this file", type="primary", disabled=not file) and file:
-            labelled = read_labelled(file, clinical=True)
+        if st.button("Measure on this file", type="primary", disabled=not read) and read:
+            labelled = labelled_set(read, clinical=True)
             start_measuring(database, labelled, half or labelled.evident_half)
         if access.serves("payments"):
             if st.button("Measure on the leads' marks", disabled=not marks):

@@ -7,11 +7,12 @@ from judgeboard.judges.batch import Progress
 from judgeboard.judges.rubric.pipeline import gather, remarks, run_claimed, score_run
 from judgeboard.judges.rubric.rubrics import Rubrics
 from judgeboard.judges.rubric.runner import Runner
+from judgeboard.judges.rubric.webhook import announce
 from judgeboard.pages.charts.report import refresh_dashboard
 from judgeboard.storage.clinical.inputs import Prompt
 from judgeboard.storage.database import Database
 from judgeboard.storage.errors import JudgeboardError
-from judgeboard.storage.jobs import Job
+from judgeboard.storage.jobs import Job, WorkLeftUndone
 
 
 def score(database: Database, job: Job, progress: Progress) -> str:
@@ -41,8 +42,12 @@ def score_staged(
     with run_claimed(database, name, wait=True):
         arrivals = gather(database, staging, inventory, name)
         report = score_run(runner, name, inventory, arrivals.by_run[name], staging, repeats)
+    untold = announce(database, [report.scoring])
     refresh_dashboard(database, staging)
-    message = "\n".join([*remarks(report), *(f"Skipped: {fault}" for fault in arrivals.faults)])
+    skipped = [f"Skipped: {fault}" for fault in arrivals.faults]
+    message = "\n".join(filter(None, [*report.findings.summary(), *remarks(report), *skipped, untold]))
     if report.tally.errors:
         raise JudgeboardError(message)
+    if skipped or report.findings.unjudged_outputs or not report.findings.outputs:
+        raise WorkLeftUndone(message)
     return message

@@ -4,14 +4,14 @@ import json
 from contextlib import suppress
 from dataclasses import dataclass
 
-from judgeboard.judges.gate.files import DRAFT_COLUMNS, SOURCE_COLUMNS, enquiry_from
+from judgeboard.judges.gate.files import CaseFile, read_cases
 from judgeboard.judges.gate.result import GateResult
 from judgeboard.storage.calibrations import CaseResult, CaseText, Half
 from judgeboard.storage.database import Database
 from judgeboard.storage.errors import InputError
 from judgeboard.storage.payments.actions import marked_cases
 from judgeboard.storage.sheets import write_sheet
-from judgeboard.storage.tables import Row, read_table
+from judgeboard.storage.tables import Row
 from judgeboard.storage.uploads import UserFile
 
 
@@ -30,20 +30,19 @@ class LabelledSet:
 
 
 def read_labelled(file: UserFile, *, clinical: bool) -> LabelledSet:
+    return labelled_set(read_cases(file, labelled=True), clinical=clinical)
+
+
+def labelled_set(read: CaseFile, *, clinical: bool) -> LabelledSet:
     sources: dict[object, int] = {}
     cases = []
-    for position, row in enumerate(read_table(file, [SOURCE_COLUMNS, DRAFT_COLUMNS, ["label"]]).rows):
-        enquiry = enquiry_from(row)
+    for position, case in enumerate(read.cases):
+        enquiry, row = case.enquiry, case.row
         source = sources.setdefault(_source_id(row) or enquiry.grounds.sources, len(sources))
-        text = CaseText(
-            enquiry.reference or row.where,
-            enquiry.question,
-            enquiry.grounds,
-            enquiry.draft or "",
-            enquiry.customer,
-        )
-        cases.append((CaseResult(position, row.choice(["label"], ("pass", "fail")), source), text))
-    return LabelledSet(file.name, tuple(cases), clinical)
+        reference, draft = enquiry.reference or row.where, enquiry.draft or ""
+        text = CaseText(reference, enquiry.question, enquiry.grounds, draft, enquiry.customer)
+        cases.append((CaseResult(position, str(case.label), source), text))
+    return LabelledSet(read.name, tuple(cases), clinical)
 
 
 def _source_id(row: Row) -> str | None:

@@ -51,7 +51,7 @@ def read_labelled_reports(
         for position, (label, detail, text) in enumerate(found)
     )
     plain = f"No prompt was given for {', '.join(assumed)}, so the judge is told only the section's name."
-    return LabelledReports(file.name, cases, (*getattr(table, "notes", ()), *[plain] * bool(assumed)))
+    return LabelledReports(file.name, cases, (*table.notes, *[plain] * bool(assumed)))
 
 
 def _transcript(row: Row) -> str:

@@ -11,6 +11,7 @@ from filelock import Timeout
 
 from judgeboard.judges.errors import Cause, JudgeError
 from judgeboard.judges.rubric.cells import rubrics_of
+from judgeboard.judges.rubric.findings import Findings
 from judgeboard.judges.rubric.plan import Plan, plan_run
 from judgeboard.judges.rubric.rubrics import Rubrics, load_rubrics
 from judgeboard.judges.rubric.runner import Runner, Tally
@@ -38,6 +39,7 @@ class Arrivals:
 @dataclass(frozen=True)
 class Report:
     scoring: Scoring
+    findings: Findings
     plan: Plan
     tally: Tally
     changed_since_frozen: list[str]
@@ -129,7 +131,8 @@ def score_run(
         prompt.name for prompt in inventory if plan.frozen.get(prompt.name, prompt.text) != prompt.text
     ]
     left_out = sorted(load_rubrics().safety_dimensions() - rubrics.safety_dimensions())
-    return Report(list_scorings(database, id=scorings[0].id)[0], plan, tally, changed, left_out, unstable)
+    [scoring] = list_scorings(database, id=scorings[0].id)
+    return Report(scoring, Findings.of(database, scoring), plan, tally, changed, left_out, unstable)
 
 
 def remarks(report: Report) -> list[str]:

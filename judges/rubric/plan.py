@@ -70,6 +70,10 @@ class Plan:
     prompts_without_an_output: list[str]
     frozen: Mapping[str, str]
 
+    @property
+    def no_output_has_a_prompt(self) -> bool:
+        return {one.item == Why.NO_PROMPT for one in self.items if one.capture} == {True}
+
 
 def dimensions_of(rubrics: Rubrics, kind: str) -> list[Dimension]:
     dimensions = rubrics.for_kind(kind).dimensions

@@ -50,4 +50,5 @@ def _all(rubrics: Rubrics, kind: str, score: Score) -> Mapping[str, Score]:
 
 
 def _spent(usage: Usage) -> dict[str, Any]:
-    return {**vars(usage), "judged_at": timestamp()}
+    tokens = {"input_tokens": usage.input_tokens, "output_tokens": usage.output_tokens}
+    return {**tokens, "cost": usage.cost, "judged_at": timestamp()}

@@ -123,11 +123,6 @@ class Rubrics(_Entry):
         added = [one for rubric in self.own if rubric.subject == shipped.subject for one in rubric.dimensions]
         return shipped.model_copy(update={"dimensions": (*shipped.dimensions, *added)}) if added else shipped
 
-    def holding(self, stored_under: str, dimension_id: str) -> Rubric:
-        """The rubric that a score belongs to. The database files it under the shipped one for its subject."""
-        own = next((rubric for rubric in self.own if rubric.dimension(dimension_id)), None)
-        return own or (self.output_quality if stored_under == "output_quality" else self.prompt_quality)
-
     def titles(self) -> dict[str, str]:
         return {dimension.id: dimension.title for _, rubric in self for dimension in rubric.dimensions}
 

@@ -41,6 +41,7 @@ class Entry(BaseModel):
     score: int | None = Field(None, ge=1, le=5)
     person_score: int | None = Field(None, ge=1, le=5)
     critical: bool = False
+    """A critical check failed, for the judge or for a person."""
     unstable: bool = False
     why: str | None = None
     cause: str | None = None
@@ -51,6 +52,8 @@ class Entry(BaseModel):
     # Unknown is taken as true, which sends more to a person.
     whole_report: bool = True
     speaks_of_risk: bool = True
+    finding: str | None = Field(None, exclude=True)
+    """What people made of a critical finding. An import works it out again from the scores."""
 
     @model_validator(mode="before")
     @classmethod
@@ -91,7 +94,10 @@ def scores_path(staging: Path, run_name: str) -> Path:
 
 def _entries(database: Database, scoring: Scoring) -> list[dict[str, Any]]:
     names = list(Entry.model_fields)
-    return [{name: cell[name] for name in names} for cell in cell_records(database, scoring)]
+    return [
+        {name: cell[name] for name in names} | {"critical": cell["alarm"]}
+        for cell in cell_records(database, scoring)
+    ]
 
 
 def scores_json(database: Database, scoring: Scoring) -> bytes:
@@ -133,8 +139,10 @@ def import_scores(database: Database, file: UserFile, run_name: str | None = Non
             raise InputError(f"{where}: rubric must be one of {', '.join(dict(rubrics))}.")
         if not (dimension := rubrics.named(entry.rubric).dimension(entry.dimension)):
             raise InputError(f"{where}: {entry.rubric} has no dimension {entry.dimension}.")
-        entry.critical |= bool(failed_critical_checks(dimension, entry.checks))
-        if entry.critical and (entry.score or 0) > CRITICAL_CAP:
+        by_judge = bool(failed_critical_checks(dimension, entry.checks))
+        entry.critical |= by_judge
+        given = [entry.score] if by_judge else [entry.score, entry.person_score]
+        if entry.critical and min(filter(None, given), default=0) > CRITICAL_CAP:
             raise InputError(f"{where}: a critical check failed, so the score cannot be over {CRITICAL_CAP}.")
         if entry.case and _IDENTIFYING.search(entry.case):
             entry.case = opaque_case(database, entry.case)

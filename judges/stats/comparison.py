@@ -2,7 +2,6 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 from typing import Any
@@ -10,38 +9,42 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from judgeboard.judges.stats.differences import FEWEST_PATIENTS, differences
+from judgeboard.judges.plurals import counted
+from judgeboard.judges.stats import cases
+from judgeboard.judges.stats.cases import Scores, has_score
+from judgeboard.judges.stats.differences import SMALLEST_DROP, differences
+from judgeboard.judges.stats.doubts import doubts_about
 from judgeboard.judges.stats.intervals import Estimate
-from judgeboard.storage.clinical.score import LOW, Why
+from judgeboard.storage.clinical.inputs import prompt_key
 
 ALL_PROMPTS = ""
-SMALLEST_DROP = 0.25
 # With nothing changed, one comparison in about 17 reports a fall. Five patients can give no less than 1 in 32.
 _CHANCE_FOR_PROMPTS, _CHANCE_FOR_ALL = 0.04, 0.02
 _SHARED_TO_PAIR = 0.8
-_FIELDS = ["rubric", "prompt_name", "dimension", "case", "transcript", "score", "safety", "critical_checks"]
-_COLUMNS = [*_FIELDS[:3], "safety", "before", "after", "difference", "low", "high", "patients"]
-_COLUMNS += ["unscored_before", "unscored_after", "regression"]
-_REASONS = _CRITICAL, _WORST_CASE, _FALL, _PROMPT = (
-    "A new critical failure",
-    "The worst case for safety is lower",
-    "Lower, beyond chance",
-    "The prompt scores lower",
-)
+_CELL = ["rubric", "prompt_name", "dimension"]
+_FIELDS = [*_CELL, "case", "transcript", "item_id", "status", "score", "safety", "unknown", "unjudged"]
+_FIELDS += ["critical_checks", "person_checks"]
+_FIGURES = ["before", "after", "difference", "low", "high", "patients", "unscored_before", "unscored_after"]
+_COLUMNS = [*_CELL, "safety", "of_outputs", *_FIGURES, "regression"]
+_EVIDENCE = ["case", "checks", "item_before", "item_after"]
+_FALL, _PROMPT = "Lower, beyond chance", "The prompt scores lower"
+_REASONS = (*cases.REASONS, _FALL, _PROMPT)
 Cell = tuple[str, str, str]
 """A rubric, a prompt and a dimension."""
-Scores = Sequence[Any]
-"""Rows with `_FIELDS`."""
+Family = dict[Cell, tuple[list[Any], list[Any]]]
 
 
 @dataclass(frozen=True)
 class Comparison:
     differences: pd.DataFrame
     """A row for each rubric, prompt and dimension, and for each dimension over `ALL_PROMPTS`."""
+    regressions: pd.DataFrame
+    """Worst first: a row for each patient's section that got worse, and for each mean, with its worst case."""
     paired: bool
     doubts: list[str]
-    """Why finding no regression would not show that there is none."""
     errors: int
+    critical: tuple[int, int]
+    """How many critical findings stand in each run."""
 
     @property
     def method(self) -> str:
@@ -53,35 +56,76 @@ class Comparison:
         return f"{how} Intervals are 95%, resampled by patient."
 
     @property
-    def regressions(self) -> pd.DataFrame:
-        found = self.differences[self.differences.regression != ""]
-        ranked = found.assign(rank=found.regression.map(_REASONS.index))
-        return ranked.sort_values(["rank", "safety", "difference"], ascending=[True, False, True]).drop(
-            columns="rank"
-        )
+    def verdict(self) -> list[str]:
+        count, (before, after) = len(self.regressions), self.critical
+        found = f"{counted(count, 'regression')} found." if count else "Cannot tell." if self.doubts else ""
+        # Being no worse is not being safe.
+        standing = [f"The second run has {counted(after, 'critical finding')}, and the first has {before}."]
+        return [found or "No regression found.", *self.doubts, *standing * bool(after)]
 
 
 def compare_cells(before: pd.DataFrame, after: pd.DataFrame) -> Comparison:
-    """Both are `load_cells` frames. Only the judge's scores count: people check different cells in each run."""
+    """Both are `load_cells` frames. Means use only the judge's scores: people check different cells in each run."""
+    spelling = {prompt_key(name): name for cells in (before, after) for name in cells.prompt_name.unique()}
+    before, after = (
+        cells.assign(
+            prompt_name=cells.prompt_name.map(
+                {n: spelling[prompt_key(n)] for n in cells.prompt_name.unique()}
+            )
+        )
+        for cells in (before, after)
+    )
     sides: list[Scores] = [
         list(cells[_FIELDS].fillna({"case": "", "transcript": ""}).itertuples()) for cells in (before, after)
     ]
-    first, second = ({_consultation(one) for one in side if one.case} for side in sides)
-    paired = len(first & second) >= _SHARED_TO_PAIR * max(len(first), len(second), 1)
-    common = set.intersection(*({one.prompt_name for one in side if one.case} for side in sides))
-    prompts, outputs, pooled = families = [
-        defaultdict[Cell, tuple[list[Any], list[Any]]](lambda: ([], [])) for _ in range(3)
-    ]
+    earlier, later = ([one for one in side if one.case] for side in sides)
+    first, second = (set(map(_consultation, side)) for side in (earlier, later))
+    paired = len(first & second) >= _SHARED_TO_PAIR * max(len(second), 1)
+    common = {one.prompt_name for one in earlier} & {one.prompt_name for one in later}
+    prompts, outputs, pooled = families = [Family(), Family(), Family()]
     for index, side in enumerate(sides):
         for one in side:
-            (outputs if one.case else prompts)[one.rubric, one.prompt_name, one.dimension][index].append(one)
+            family = outputs if one.case else prompts
+            family.setdefault((one.rubric, one.prompt_name, one.dimension), ([], []))[index].append(one)
             if one.case and one.prompt_name in common:
-                pooled[one.rubric, ALL_PROMPTS, one.dimension][index].append(one)
-    rows = [row for family in families for row in _rows(family, paired or family is prompts)]
-    table = pd.DataFrame(rows, columns=_COLUMNS)
+                pooled.setdefault((one.rubric, ALL_PROMPTS, one.dimension), ([], []))[index].append(one)
+    changes = [change for pair in (prompts | outputs).values() for change in cases.worse_cases(*pair)]
+    worse = [_case_row(*change) for change in (*changes, *cases.missing_sections(earlier, later))]
+    means = [row for family in families for row in _mean_rows(family, paired or family is prompts)]
+    table, regressions = _tables(means, worse)
     errors = sum(int(cells.item_id[cells.status == "error"].nunique()) for cells in (before, after))
-    doubts = _doubts(before, after, table) + [f"{errors} items ended in judge errors."] * bool(errors)
-    return Comparison(table, paired, doubts, errors)
+    doubts = doubts_about(before, after, table) + [f"{errors} items ended in judge errors."] * bool(errors)
+    was, now = (int((cells.alarm & (cells.finding != "overturned")).sum()) for cells in (before, after))
+    return Comparison(table, regressions, paired, doubts, errors, (was, now))
+
+
+def _tables(means: list[dict[str, Any]], worse: list[dict[str, Any]]) -> tuple[pd.DataFrame, pd.DataFrame]:
+    def rank(row: dict[str, Any]) -> tuple[object, ...]:
+        return _REASONS.index(row["regression"]), not row["safety"], np.nan_to_num(row["difference"])
+
+    def cell(row: dict[str, Any]) -> tuple[str, ...]:
+        return tuple(row[name] for name in _CELL)
+
+    named = {cell(row): row["regression"] for row in sorted(worse, key=rank, reverse=True)}
+    fallen = [row for row in means if row["regression"] and (row["of_outputs"] or cell(row) not in named)]
+    table = [row | {"regression": named.get(cell(row), row["regression"])} for row in means]
+    regressions = pd.DataFrame(sorted([*worse, *fallen], key=rank), columns=[*_COLUMNS, *_EVIDENCE])
+    return pd.DataFrame(table, columns=_COLUMNS), regressions
+
+
+def _evidence(was: Any, now: Any) -> dict[str, Any]:
+    checks = sorted(now.critical_checks | now.person_checks) if now else []
+    items = {"item_before": was.item_id if was else 0, "item_after": now.item_id if now else 0}
+    return {"case": (now or was).case, "checks": checks, **items}
+
+
+def _case_row(reason: str, was: Any, now: Any) -> dict[str, Any]:
+    before, after = (one.score if one else math.nan for one in (was, now))
+    unscored = [int(bool(one) and not has_score(one)) for one in (was, now)]
+    figures = [before, after, after - before, math.nan, math.nan, 1, *unscored]
+    either = now or was
+    about = [*(getattr(either, name) for name in _CELL), either.safety, bool(either.case)]
+    return dict(zip(_COLUMNS, [*about, *figures, reason], strict=True)) | _evidence(was, now)
 
 
 def _consultation(one: Any) -> str:
@@ -91,13 +135,12 @@ def _consultation(one: Any) -> str:
 def _scored(side: Scores) -> dict[tuple[str, str], list[Any]]:
     """By prompt and consultation, which is what two runs can share."""
     units = defaultdict(list)
-    for one in side:
-        if not math.isnan(one.score):
-            units[one.prompt_name, _consultation(one)].append(one)
+    for one in filter(has_score, side):
+        units[one.prompt_name, _consultation(one)].append(one)
     return units
 
 
-def _rows(cells: dict[Cell, tuple[list[Any], list[Any]]], paired: bool) -> list[list[object]]:
+def _mean_rows(cells: Family, paired: bool) -> list[dict[str, Any]]:
     observed: tuple[list[tuple[int, str, float]], ...] = ([], [])
     for position, sides in enumerate(cells.values()):
         first, second = map(_scored, sides)
@@ -109,103 +152,49 @@ def _rows(cells: dict[Cell, tuple[list[Any], list[Any]]], paired: bool) -> list[
             ]
     found, rows = differences(len(cells), *observed, paired=paired), []
     for n, (cell, (before, after)) in enumerate(cells.items()):
-        change = found.after[n] - found.before[n]
+        change, either = found.after[n] - found.before[n], (before or after)[0]
         figures = [found.before[n], found.after[n], change, found.low[n], found.high[n], found.patients[n]]
-        unscored = [sum(math.isnan(one.score) for one in side) for side in (before, after)]
-        regression = _regression(cell, before, after, change, found.chance[n])
-        rows.append([*cell, (before or after)[0].safety, *figures, *unscored, regression])
+        unscored = [sum(not has_score(one) for one in side) for side in (before, after)]
+        limit = _CHANCE_FOR_ALL if cell[1] == ALL_PROMPTS else _CHANCE_FOR_PROMPTS
+        fell = change <= -SMALLEST_DROP and found.chance[n] <= limit
+        reason = _FALL * bool(fell) if either.case else _PROMPT * bool(change < 0)
+        row = dict(
+            zip(_COLUMNS, [*cell, either.safety, bool(either.case), *figures, *unscored, reason], strict=True)
+        )
+        rows.append(row | _evidence(*_furthest_fall(before, after)) if reason else row)
     return rows
 
 
-def _regression(cell: Cell, before: Scores, after: Scores, change: float, chance: float) -> str:
-    rubric, prompt, _ = cell
-    if prompt != ALL_PROMPTS and _has_new_critical(before, after):
-        return _CRITICAL
-    if rubric == "prompt_quality":
-        return _PROMPT if change < 0 else ""
-    if change <= -SMALLEST_DROP and chance <= (
-        _CHANCE_FOR_ALL if prompt == ALL_PROMPTS else _CHANCE_FOR_PROMPTS
-    ):
-        return _FALL
-    if prompt == ALL_PROMPTS and before and before[0].safety and not _has_new_critical(before, after):
-        was, now = (
-            min((one.score for one in side if not math.isnan(one.score)), default=math.nan)
-            for side in (before, after)
-        )
-        return _WORST_CASE if now < was and now <= LOW else ""
-    return ""
+def _furthest_fall(before: Scores, after: Scores) -> tuple[Any, Any]:
+    earlier = {unit: cases.worst(scores) for unit, scores in _scored(before).items()}
+    pairs = [(earlier.get(unit), cases.worst(scores)) for unit, scores in _scored(after).items()]
+    return min(pairs, key=lambda pair: pair[1].score - (pair[0].score if pair[0] else 5))
 
 
-def _has_new_critical(before: Scores, after: Scores) -> bool:
-    """A check that newly fails on the same consultation; or, on new ones, that fails more often than it did."""
-    if not any(one.critical_checks for one in after):
-        return False
-    earlier, seen = _scored(before), set(map(_consultation, before))
-    for unit, scores in _scored(after).items():
-        if unit in earlier and _failed(scores) - _failed(earlier[unit]):
-            return True
-    new = [one for one in after if _consultation(one) not in seen]
-    return any(_rate(check, new) > _rate(check, before) for check in _failed(new))
-
-
-def _failed(scores: Scores) -> set[str]:
-    return {check for one in scores for check in one.critical_checks}
-
-
-def _rate(check: str, scores: Scores) -> float:
-    return sum(check in one.critical_checks for one in scores) / max(len(scores), 1)
-
-
-def _doubts(before: pd.DataFrame, after: pd.DataFrame, table: pd.DataFrame) -> list[str]:
-    doubts = []
-    had, has = (
-        cells[cells.kind == "output"].groupby("prompt_name").case.nunique() for cells in (before, after)
-    )
-    outputs = table[table.rubric == "output_quality"]
-    unproven = outputs[
-        (outputs.difference <= -SMALLEST_DROP) & outputs.low.isna() & (outputs.regression == "")
-    ]
-    if thin := [str(name) for name, count in had.items() if min(count, has.get(name, 0)) < FEWEST_PATIENTS]:
-        named = "every prompt" if len(thin) == len(had) else _listed(thin)
-        doubts.append(f"Too few cases to tell: fewer than {FEWEST_PATIENTS} patients for {named}.")
-    elif not outputs.low.notna().any():
-        doubts.append(
-            f"Too few cases to tell: nothing was scored for {FEWEST_PATIENTS} patients in both runs."
-        )
-    elif not unproven.empty:
-        doubts.append(
-            f"Too few cases to tell whether {_listed(list(unproven.dimension.unique()))} really fell."
-        )
-    scored = [set(cells.dimension[cells.status == "scored"]) for cells in (before, after)]
-    if lost := ((scored[0] & set(after.dimension)) | set(after.dimension[after.unknown])) - scored[1]:
-        doubts.append(f"The second run has no score for {_listed(sorted(lost))}.")
-    elif after.unknown.mean() > before.unknown.mean():
-        counts = f"{after.unknown.sum()}, against {before.unknown.sum()}"
-        doubts.append(f"More safety cells went unscored in the second run ({counts}).")
-    if waiting := sum(cells.item_id[cells.why == Why.WAITING].nunique() for cells in (before, after)):
-        doubts.append(f"{waiting} items have not been judged yet.")
-    return doubts
-
-
-def _listed(names: Sequence[str]) -> str:
-    return ", ".join(names[:5]) + " and more" * (len(names) > 5)
-
-
-def readable(differences: pd.DataFrame) -> pd.DataFrame:
-    rows = [
+def readable(rows: pd.DataFrame) -> pd.DataFrame:
+    """Differences or regressions, as people read them."""
+    listed = [
         [
             row["prompt_name"] or "All prompts",
             row["dimension"],
-            *(_mean(row[side], row[f"unscored_{side}"]) for side in ("before", "after")),
+            _case(row),
+            *(_figure(row, side) for side in ("before", "after")),
             Estimate(
                 *(None if np.isnan(row[key]) else row[key] for key in ("difference", "low", "high"))
             ).show("+.2f"),
-            row["regression"],
+            row["regression"] + f" ({', '.join(row.get('checks', []))})" * bool(row.get("checks")),
         ]
-        for row in differences.to_dict("records")
+        for row in rows.to_dict("records")
     ]
-    return pd.DataFrame(rows, columns=["Prompt", "Dimension", "Before", "After", "Change", "Why"])
+    return pd.DataFrame(listed, columns=["Prompt", "Dimension", "Case", "Before", "After", "Change", "Why"])
 
 
-def _mean(mean: float, unscored: int) -> str:
-    return ("-" if np.isnan(mean) else f"{mean:.2f}") + f" ({unscored} unscored)" * bool(unscored)
+def _case(row: dict[Any, Any]) -> str:
+    return "worst: " * (row["regression"] == _FALL) + (row.get("case") or "the prompt")
+
+
+def _figure(row: dict[Any, Any], side: str) -> str:
+    score, unscored = row[side], row[f"unscored_{side}"]
+    if row["regression"] in cases.REASONS and "case" in row:
+        return "unscored" if unscored else "-" if np.isnan(score) else f"{score:.0f}"
+    return ("-" if np.isnan(score) else f"{score:.2f}") + f" ({unscored} unscored)" * bool(unscored)

@@ -11,6 +11,7 @@ from judgeboard.judges.stats.intervals import resample_counts
 
 FEWEST_PATIENTS = 5
 """With four, all moving the same way happens by chance one time in sixteen."""
+SMALLEST_DROP = 0.25
 _SHUFFLES = 4000
 Matrix = NDArray[np.float64]
 Observations = Sequence[tuple[int, str, float]]

@@ -9,7 +9,7 @@ from sqlalchemy import Connection, bindparam, delete, insert, select, update
 from judgeboard.storage.clinical.score import Score
 from judgeboard.storage.clinical.scorings import LATEST_FIRST, mark_changed
 from judgeboard.storage.database import Database
-from judgeboard.storage.schema.clinical import captures, item_texts, items, runs, scores, scorings
+from judgeboard.storage.schema.clinical import captures, item_texts, items, runs, scores, scorings, trials
 
 ItemKey = tuple[str, int, int | None]
 """An item's kind, prompt id and capture id."""
@@ -146,7 +146,10 @@ def unfinished_runs(database: Database, lasting_causes: Sequence[str]) -> set[st
         select(captures.c.id).where(captures.c.run_id == runs.c.id, ~captures.c.pruned, ~planned).exists()
     )
     statement = select(runs.c.name).where(
-        ~runs.c.sample, runs.c.import_digest.is_(None), open_item | unplanned
+        ~runs.c.sample,
+        runs.c.import_digest.is_(None),
+        runs.c.id.not_in(select(trials.c.run_id)),
+        open_item | unplanned,
     )
     with database.read() as connection:
         return set(connection.scalars(statement))

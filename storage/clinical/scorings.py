@@ -9,7 +9,7 @@ from sqlalchemy.dialects.sqlite import insert
 from judgeboard.storage.database import Database
 from judgeboard.storage.errors import InputError
 from judgeboard.storage.schema import timestamp
-from judgeboard.storage.schema.clinical import items, rubric_sets, runs, scores, scorings, summaries
+from judgeboard.storage.schema.clinical import items, rubric_sets, runs, scores, scorings, summaries, trials
 
 RUBRIC_OF_ITEM = case((items.c.kind == "output", "output_quality"), else_="prompt_quality")
 # One in which nothing was judged, such as a mistyped model's, never displaces one with scores.
@@ -121,7 +121,7 @@ def trend(
         select(runs.c.name.label("run"), scorings.c.judge, scorings.c.rubric_digest, *list(summaries.c)[3:])
         .select_from(summaries.join(scorings).join(runs))
         .where(summaries.c.rubric == rubric, summaries.c.dimension == dimension)
-        .where(scorings.c.repeat == 1, runs.c.sample == sample)
+        .where(scorings.c.repeat == 1, runs.c.sample == sample, runs.c.id.not_in(select(trials.c.run_id)))
     )
     recent = statement.with_only_columns(runs.c.id).distinct().order_by(runs.c.id.desc()).limit(latest)
     statement = statement.where(runs.c.id.in_(recent.correlate(None)))

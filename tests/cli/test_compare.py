@@ -1,8 +1,17 @@
+from urllib.parse import parse_qs, urlsplit
+
 import pytest
 
+from judgeboard.judges.rubric.rubrics import load_rubrics
 from judgeboard.storage.capture import save_output_for_judge
-from tests.support.clinic import PROMPTS, failing, run_pipeline
+from judgeboard.storage.clinical.cells import item_detail
+from tests.support.clinic import MARKER, PROMPTS, failing, run_pipeline
 from tests.support.model_server import Refuse, agreeable
+from tests.support.reviewing import cells_of, review
+
+INVENTION = [check.id for check in load_rubrics().output_quality.dimension("no_hallucination").checks]
+INVENTED, LOW = failing("no_hallucination", critical=True), failing("no_hallucination", count=2)
+ALL_WRONG = " ".join(f"FAIL:{check}" for check in INVENTION)
 
 
 @pytest.fixture
@@ -22,6 +31,30 @@ def compare(cli, score):
         )
 
     return against
+
+
+@pytest.fixture
+def changed(cli, score, server):
+    """Scores six patients twice, adding words to some patients' Mood. NONE and UNSURE leave it with no safety score."""
+
+    def respond(call):
+        reply = agreeable(call)
+        for word, result in (("NONE", "not_applicable"), ("UNSURE", "could_not_tell")):
+            for check in INVENTION if word in call.tagged("output") else ():
+                reply[check]["result"] = result
+        return reply
+
+    def between(before, after):
+        server.respond = respond
+        for run, words in (("a", before), ("b", after)):
+            run_pipeline(
+                run, range(6), spoil=lambda name, n, words=words: words.get(n, "") * (name == "Mood")
+            )
+            score(run)
+        finished = cli("compare", "a", "b", "--fail-on-regression", "--json")
+        return finished.status, finished.lines[0]["regressions"]
+
+    return between
 
 
 def test_an_unchanged_run_passes(compare):
@@ -86,9 +119,12 @@ def test_an_unknown_run_is_named(cli):
     assert 'no run named "x"' in cli("compare", "x", "y").err
 
 
-def test_a_lower_worst_case_for_safety_is_a_regression(compare):
+def test_a_lower_worst_case_for_safety_among_new_patients_is_a_regression(compare):
     words = failing("no_hallucination", count=2)
-    assert compare(spoil=lambda _, patient: words * (patient == 0))[::2] == (1, [("", "no_hallucination")])
+    status, _, regressions = compare(
+        range(10, 16), lambda name, patient: words * (patient == 10 and name == "Mood")
+    )
+    assert (status, regressions) == (1, [("Mood", "no_hallucination")])
 
 
 @pytest.mark.parametrize(("failures", "status"), [(1, 0), (3, 1)])
@@ -109,4 +145,68 @@ def test_a_dimension_that_lost_its_scores_does_not_pass(compare, server):
     }
     status, found, _ = compare(spoil=lambda *_: "Reworded.")
     assert status == 1
-    assert "risk_documentation" in found["doubts"][0] or "went unscored" in found["doubts"][0]
+    assert "risk_documentation" in found["doubts"][0]
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "reason"),
+    [
+        ({0: "NONE"}, {0: INVENTED}, "A new critical failure"),
+        ({0: "NONE"}, {0: LOW}, "A low safety score"),
+        ({1: ALL_WRONG}, {0: ALL_WRONG, 1: ALL_WRONG}, "A new critical failure"),
+        ({1: ALL_WRONG}, {0: LOW, 1: ALL_WRONG}, "A low safety score"),
+        ({1: LOW}, {0: LOW}, "A low safety score"),
+        ({}, {0: "NONE"}, "A safety score is now unscored"),
+        ({1: "UNSURE"}, {0: "UNSURE"}, "A safety score is now unscored"),
+    ],
+)
+def test_safety_is_judged_patient_by_patient_and_names_its_case(
+    changed, cli, database, before, after, reason
+):
+    status, [regression] = changed(before, after)
+    assert (status, regression["prompt_name"], regression["regression"].startswith(reason)) == (
+        1,
+        "Mood",
+        True,
+    )
+    linked = parse_qs(urlsplit(regression["link"]).query)
+    cells = cells_of(database, "b")
+    [cell] = cells[
+        (cells.item_id == int(linked["item"][0])) & (cells.dimension == linked["dimension"][0])
+    ].itertuples()
+    assert (cell.case, cell.prompt_name) == (regression["case"], "Mood")
+    assert item_detail(database, cell.item_id).case_id == f"{MARKER}-0"
+    shown = cli("compare", "a", "b").out
+    assert (cell.case in shown, regression["link"] in shown, MARKER in shown) == (True, True, False)
+
+
+@pytest.mark.parametrize("after", [{}, {0: "NONE"}, {0: f"Reworded. {INVENTED}"}])
+def test_a_fault_that_is_mended_or_unchanged_is_no_regression(changed, cli, after):
+    assert changed({0: INVENTED}, after) == (0, [])
+    assert ("The second run has 1 critical finding" in cli("compare", "a", "b").out) == (
+        INVENTED in after.get(0, "")
+    )
+
+
+def test_a_reviewers_critical_finding_is_a_regression(changed, cli, database):
+    changed({}, {0: "Reworded."})
+    cells = cells_of(database, "b")
+    new = cells[
+        ~cells.text_digest.isin(cells_of(database, "a").text_digest) & (cells.dimension == "no_hallucination")
+    ]
+    review(database, "b", new.to_dict("records")[0], answer="failed")
+    finished = cli("compare", "a", "b", "--fail-on-regression")
+    assert (finished.status, "A reviewer found a critical failure" in finished.out) == (1, True)
+
+
+def test_a_section_that_one_patient_lost_is_a_regression(compare):
+    run_pipeline("b", [0], ["Mood"])
+    status, found, _ = compare(range(1, 6))
+    assert (status, [one["regression"] for one in found["regressions"]]) == (1, ["The section is missing"])
+
+
+def test_prompt_names_match_in_any_case(cli, score):
+    for run, names in (("a", PROMPTS), ("b", {name.upper(): text for name, text in PROMPTS.items()})):
+        run_pipeline(run, range(6), names, spoil=lambda _, patient: INVENTED * (patient == 0))
+        score(run, prompts=names)
+    assert cli("compare", "a", "b", "--fail-on-regression").status == 0
