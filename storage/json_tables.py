@@ -15,7 +15,7 @@ def json_records(name: str, text: str, fits: Fits) -> Iterator[tuple[str, Any]]:
     """Each record, with where it is in the file."""
     numbered = enumerate(io.StringIO(text, newline=None), 1)
     lines = [(f"{name}, line {number}", line) for number, line in numbered if line.strip()]
-    if len(lines) > 1 and _is_whole(lines[0][1]):
+    if len(lines) > 1 and not text.lstrip().startswith("[") and any(_is_whole(line) for _, line in lines[:2]):
         return ((where, read_typed(line, where)) for where, line in lines)
     document = read_typed(text, name)
     records = _records_in(document, fits) if isinstance(document, dict) else document

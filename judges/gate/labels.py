@@ -1,6 +1,7 @@
 """A file's labels as pass or fail. A 1 means "grounded" in some data sets and "hallucinated" in others."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from typing import Literal
 
@@ -44,7 +45,7 @@ _OPPOSITES = ({"1", "0"}, {"yes", "no"}, {"true", "false"}, {"pass", "fail"})
 
 def _plain(label: str) -> str:
     """pandas writes 1.0 for 1."""
-    return re.sub(r"^(-?\d+)[.,]0+$", r"\1", label.strip().casefold()).rstrip(".")
+    return re.sub(r"^(-?\d+)[.,]0+$", r"\1", unicodedata.normalize("NFKC", label).strip().casefold()).rstrip(".")
 
 
 def _listed(values: Sequence[str] | dict[str, str]) -> str:

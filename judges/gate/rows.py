@@ -1,5 +1,6 @@
 """The enquiries in one row of a file: one, or else one for each reply of a conversation."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -76,6 +77,6 @@ def _arguments(exchange: Exchange, given: Mapping[str, Any], suffix: str) -> dic
 
 def _seconds(cell: str | None) -> float | None:
     try:
-        return float(cell) if cell else None
+        return float(re.sub(r",(?=\d\d?$)", ".", cell)) if cell and cell.lower() != "nan" else None
     except ValueError:
         raise InputError("The deadline must be a number of seconds.") from None

@@ -88,6 +88,7 @@ def test_a_pound_sign_survives_in_a_short_file(encoding):
         (b'Prompt Name,Prompt Text\na,"open\nb,c\n', "row 2: a quotation mark"),
         (b"Prompt Name,Prompt Text,prompt text\na,b,c\n", "same name"),
         (b"Prompt Name,Prompt Text\na," + b"x" * 100_001, "limit is 100,000"),
+        (b'{oops}\n{"Prompt Name": "a", "Prompt Text": "b"}', "line 1 is not valid JSON"),
         (b'{"a": ' + b"[" * 100_000, "nested more than 32"),
         (b'{"a": ' + b"[" * 40 + b"]" * 40 + b"}", "nested more than 32"),
         (b'{"Prompt Name": "a", "Prompt Text": "b"}\n{oops}', "line 2 is not valid JSON"),
