@@ -33,6 +33,11 @@ def _offered() -> list[str]:
     return [name for name in dict.fromkeys(names) if name != EXTRACTIVE]
 
 
+def offered_models() -> list[str]:
+    """The language models to choose from."""
+    return [name for name in _offered() if name != specs.BUILTIN]
+
+
 def judge_chooser() -> None:
     """The choice is in the address, so that a reload keeps it."""
     default = specs.judge_name()
@@ -104,7 +109,7 @@ def generator_chooser() -> str | None:
     judge = judge_if_chosen()
     return st.selectbox(
         "Generator",
-        [EXTRACTIVE, *(name for name in _offered() if name != specs.BUILTIN)],
+        [EXTRACTIVE, *offered_models()],
         index=None,
         placeholder=f"Default: {specs.writer_name(None, judge)}" if judge else "Default",
         help=f"The model that drafts and rewrites. {_WITHOUT_A_MODEL}",
