@@ -1,9 +1,8 @@
 """The console in a real browser: on the samples alone, on a full database, and through a slow tunnel."""
 
-import asyncio
 import random
+import re
 import statistics
-import threading
 from collections.abc import Callable, Container
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
@@ -12,6 +11,7 @@ from pathlib import Path
 
 from playwright.sync_api import Page
 
+from benchmarks.browsing import Tunnel, timed
 from benchmarks.harness import passing_payments, print_table, run, scratch, seconds
 from judgeboard.judges import run_evaluator_loop
 from judgeboard.judges.rubric.rubrics import load_rubrics
@@ -26,22 +26,7 @@ from tests.support.clinic import run_pipeline, write_inventory
 RUNS, RECORDS, FEW_RECORDS = 1000, 100_000, 50
 # On the samples alone, the Inbox and Audit's charts are only a notice.
 _LIVE_CLICKS = ("Replay", "Inbox", "Audit", "Audit: search", "Audit: charts")
-_ONE_WAY_SECONDS, _BYTES_A_SECOND = 0.05, 5e6 / 8
 _ROUNDS = 2
-# Resolves at the frame after the script's run has ended, and gives the milliseconds since the click.
-_WATCH = """() => { window.drawn = new Promise(resolve => {
-    const app = document.querySelector('[data-testid="stApp"]');
-    let clicked, ran;
-    for (const kind of ['pointerdown', 'keydown'])
-        addEventListener(kind, () => clicked = performance.now(), {once: true, capture: true});
-    new MutationObserver((_, observer) => {
-        if (app.dataset.testScriptState !== 'notRunning') ran = true;
-        else if (ran) {
-            observer.disconnect();
-            requestAnimationFrame(() => setTimeout(() => resolve(performance.now() - clicked)));
-        }
-    }).observe(app, {attributeFilter: ['data-test-script-state']});
-}) }"""
 
 
 def add_run(name: str, prompts: int, patients: int, draw: random.Random) -> None:
@@ -102,33 +87,6 @@ def add_records(data: Path, count: int, a_day: int, draw: random.Random) -> None
         store_records(database, [(record, f"{record.question} {record.context}") for record in copies])
 
 
-class Tunnel:
-    """A loopback relay with a 100 ms round trip and 5 Mbit/s each way."""
-
-    def __init__(self, url: str) -> None:
-        self.sent, self._target, port = 0, int(url.rpartition(":")[2]), processes.free_port()
-        self.url, self._free_at = f"http://127.0.0.1:{port}", [0.0, 0.0]
-        loop = asyncio.new_event_loop()
-        threading.Thread(target=loop.run_forever, daemon=True).start()
-        asyncio.run_coroutine_threadsafe(
-            asyncio.start_server(self._connect, "127.0.0.1", port), loop
-        ).result()
-
-    async def _connect(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        replies, requests = await asyncio.open_connection("127.0.0.1", self._target)
-        await asyncio.gather(
-            self._carry(reader, requests, 0), self._carry(replies, writer, 1), return_exceptions=True
-        )
-
-    async def _carry(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, way: int) -> None:
-        loop = asyncio.get_running_loop()
-        while chunk := await reader.read(16384):
-            self.sent += len(chunk)
-            self._free_at[way] = max(self._free_at[way], loop.time()) + len(chunk) / _BYTES_A_SECOND
-            loop.call_at(self._free_at[way] + _ONE_WAY_SECONDS, writer.write, chunk)
-        loop.call_at(max(self._free_at[way], loop.time()) + 2 * _ONE_WAY_SECONDS, writer.close)
-
-
 def clicks(page: Page) -> dict[str, Callable[[], object]]:
     def link(name: str) -> Callable[[], object]:
         return page.get_by_test_id("stSidebar").get_by_role("link", name=name, exact=True).click
@@ -154,8 +112,8 @@ def clicks(page: Page) -> dict[str, Callable[[], object]]:
         "Compare: differences": page.get_by_role("tab", name="Differences").click,
         "Compare: trend": page.get_by_role("tab", name="Trend").click,
         "Spot-check": link("Spot-check"),
-        "Spot-check: save": page.get_by_role("button", name="Save: all are met").click,
-        "Spot-check: next item": page.get_by_role("button", name="Next").click,
+        "Spot-check: skip": page.get_by_role("button", name=re.compile("^(Skip|Next)")).click,
+        "Patient": link("Patient"),
         **{name: link(name) for name in ("New run", "Judges", "Scenarios")},
     }
 
@@ -171,13 +129,8 @@ def tour(
         for name, click in clicks(page).items():
             if only and name not in only:
                 continue
-            page.evaluate(_WATCH)
             before = tunnel.sent if tunnel else 0
-            click()
-            took = (
-                page.evaluate("Promise.race([window.drawn, new Promise((_, no) => setTimeout(no, 20000))])")
-                / 1000
-            )
+            took = timed(page, click)
             screens.settle(page)
             found.setdefault(name, []).append((took, tunnel.sent - before if tunnel else 0))
     return {

@@ -1,20 +1,22 @@
 """Runs: one scoring's heatmaps, what needs attention, and its profile."""
 
-import json
+from collections.abc import Sequence
 from functools import partial
 
 import pandas as pd
 import streamlit as st
 
+from judgeboard.judges.calibration.rubric_standing import rubric_standing
 from judgeboard.judges.rubric.cells import rubrics_of
 from judgeboard.judges.rubric.rubrics import Rubric, Rubrics
 from judgeboard.pages.charts import heatmap, profile
 from judgeboard.pages.charts.key import KEY
 from judgeboard.pages.charts.report import export, export_name
-from judgeboard.pages.components import evidence, safe
-from judgeboard.pages.components.drill_down import open_cell, show_open_cell, worst_first
+from judgeboard.pages.components import safe
+from judgeboard.pages.components.attention import gaps_in, needs_attention
+from judgeboard.pages.components.drill_down import open_cell, show_open_cell, worst_cells_first
 from judgeboard.pages.components.frame import frame
-from judgeboard.pages.components.markup import box, counted, muted, pill, strong, text
+from judgeboard.pages.components.markup import box, counted, muted, pill, strong
 from judgeboard.pages.components.paging import one_page, tabbed
 from judgeboard.pages.components.plots import plot
 from judgeboard.pages.components.run_choice import (
@@ -26,8 +28,6 @@ from judgeboard.pages.components.run_choice import (
 from judgeboard.pages.components.sign_off import sign_off_status
 from judgeboard.storage.clinical.scorings import Scoring
 from judgeboard.storage.database import Database
-
-PROMPTS_A_PAGE = 20
 
 
 def draw(database: Database) -> None:
@@ -45,11 +45,12 @@ def draw(database: Database) -> None:
                 name.title(), name, {"": "All"} | {value: value for value in values if value}
             ):
                 cells = cells[(cells[name] == chosen) | cells[name].isna()]
-    status_line(database, scoring, everything)
+    gaps = gaps_in(database, scoring, everything)
+    status_line(database, scoring, everything, gaps)
     tabbed(
         {
             "Heatmaps": lambda: heatmaps(cells, rubrics),
-            "Needs attention": lambda: needs_attention(cells, rubrics),
+            "Needs attention": lambda: needs_attention(cells, rubrics, gaps),
             "Profile": lambda: profiles(cells, rubrics),
             "Export": lambda: exports(database, scoring),
         }
@@ -57,86 +58,54 @@ def draw(database: Database) -> None:
     show_open_cell(database, scoring, rubrics, cells)
 
 
-def status_line(database: Database, scoring: Scoring, cells: pd.DataFrame) -> None:
-    critical, errors = int(cells.alarm.sum()), cells.item_id[cells.status == "error"].nunique()
+def status_line(database: Database, scoring: Scoring, cells: pd.DataFrame, gaps: list[str]) -> None:
+    overturned = int((cells.finding == "overturned").sum())
+    critical, errors = int(cells.alarm.sum()) - overturned, cells.item_id[cells.status == "error"].nunique()
     pills = [pill("Recorded sample: fictional patients")] * scoring.sample
     pills += [pill(f"⚠ {counted(critical, 'critical finding')}", "bad")] * bool(critical)
+    pills += [pill(f"{counted(overturned, 'critical finding')} overturned")] * bool(overturned)
     pills += [pill(counted(errors, "judge error"), "warn")] * bool(errors)
     pills += [pill(f"≈ {cells.unstable.sum()} unstable", "warn")] * bool(cells.unstable.any())
+    status, standing = sign_off_status(database, scoring, cells)[0], rubric_standing(database, scoring)
     safe.show(
-        box(
-            "row",
-            *pills,
-            muted(
-                f"{counted(cells.case.nunique(), 'patient')}. {sign_off_status(database, scoring, cells)[0]}"
-            ),
-        )
+        box("row", *pills, muted(f"{counted(cells.case.nunique(), 'patient')}. {status}")),
+        box("notice text warn", "\n".join(gaps)) if gaps else None,
+        box("notice text warn", standing.sentence)
+        if standing.trustworthy is False
+        else muted(standing.sentence),
     )
 
 
 def heatmaps(cells: pd.DataFrame, rubrics: Rubrics) -> None:
-    names = list(cells.prompt_name.unique())
-    if len(names) > PROMPTS_A_PAGE:
-        safe.caption("The prompts with the worst scores come first.")
-        names = list(one_page(list(worst_first(cells).prompt_name.unique()), PROMPTS_A_PAGE, "prompts"))
-    for rubric in (rubrics.output_quality, rubrics.prompt_quality):
-        one_heatmap(cells[cells.prompt_name.isin(names) & (cells.rubric == rubric.name)], rubric)
+    for rubric in rubrics.in_order():
+        one_heatmap(cells[cells.rubric == rubric.name], rubric)
 
 
 def one_heatmap(cells: pd.DataFrame, rubric: Rubric) -> None:
-    safe.show(box("row", strong(rubric.title), muted("Click a cell for its checks and evidence.")))
+    names: Sequence[str] = list(cells.prompt_name.unique())
+    is_long = len(names) > heatmap.PROMPTS_A_PAGE
+    advice = "Click a cell for its checks and evidence." + " The worst prompts come first." * is_long
+    safe.show(box("row", strong(rubric.title), muted(advice)))
     if cells.empty:
         safe.notice("Nothing of this kind has been captured for this run.")
         return
+    if is_long:
+        ranked = list(heatmap.worst_first(cells, "prompt_name").index)
+        names = one_page(ranked, heatmap.PROMPTS_A_PAGE, f"prompts-{rubric.name}")
     key = f"{rubric.name}-{st.session_state.get('closed_cells', 0)}"
 
     def clicked() -> None:
         for picked in st.session_state[key].selection.get(heatmap.SELECTION) or []:
             name = cells.prompt_name[cells.prompt_id == picked["prompt_id"]].iloc[0]
-            cases = worst_first(cells[(cells.prompt_name == name) & (cells.dimension == picked["dimension"])])
-            open_cell(cases.item_id.iloc[0], picked["dimension"])
+            cases = cells[(cells.prompt_name == name) & (cells.dimension == picked["dimension"])]
+            open_cell(worst_cells_first(cases).item_id.iloc[0], picked["dimension"])
 
-    plot(heatmap.heatmap, heatmap.score_grid(cells, rubric), key=key, on_select=clicked)
+    plot(heatmap.heatmap, heatmap.score_grid(cells, rubric, names), key=key, on_select=clicked)
     safe.caption(KEY)
 
 
-def needs_attention(cells: pd.DataFrame, rubrics: Rubrics) -> None:
-    unjudged = cells.safety & cells.queued_for.isin(["error", "not_scored"]) & cells.shown.isna()
-    flagged = cells[
-        cells.alarm | (cells.shown <= 2) | (cells.safety & ((cells.shown <= 3) | cells.unstable)) | unjudged
-    ]
-    ordered = flagged.sort_values(
-        ["alarm", "safety", "rubric", "shown"], ascending=[False, False, True, True]
-    )
-    if ordered.empty:
-        safe.notice("No critical finding, low score or unjudged safety cell.", "good")
-    for cell in ordered.iloc[list(one_page(range(len(ordered)), 12, "attention"))].to_dict("records"):
-        dimension, given = (
-            rubrics.named(cell["rubric"]).dimension(cell["dimension"]),
-            json.loads(cell["checks"]),
-        )
-        assert dimension
-        failed = [f"Not met: {check.text}" for check in dimension.checks if given.get(check.id) == "failed"]
-        subject = f"case {cell['case']}" if cell["kind"] == "output" else "the prompt"
-        pills = [evidence.score_pill("Judge", cell["score"]), *[pill("⚠ Critical", "bad")] * cell["alarm"]]
-        pills += [evidence.score_pill("Person", cell["person_score"])] * cell["reviewed"]
-        with st.container(border=True, horizontal=True, vertical_alignment="center", wrap=False):
-            safe.show(
-                box(
-                    "row", *pills, text(strong(f"{cell['prompt_name']} · {dimension.title}")), muted(subject)
-                ),
-                muted("\n".join(failed) or cell["why"]),
-            )
-            st.button(
-                "Evidence",
-                key=f"open-{cell['item_id']}-{dimension.id}",
-                on_click=open_cell,
-                args=(cell["item_id"], dimension.id),
-            )
-
-
 def profiles(cells: pd.DataFrame, rubrics: Rubrics) -> None:
-    for rubric in (rubrics.output_quality, rubrics.prompt_quality):
+    for rubric in rubrics.in_order():
         safe.show(strong(rubric.title))
         figures = profile.dimension_profile(cells, rubric)
         for column, build in zip(st.columns(2), (profile.bars, profile.radar), strict=True):
@@ -150,7 +119,7 @@ def exports(database: Database, scoring: Scoring) -> None:
     )
     with st.container(horizontal=True):
         for kind, label in (
-            ("html", "Dashboard (html)"),
+            ("html", "Board report (html)"),
             ("xlsx", "Excel (xlsx)"),
             ("csv", "CSV"),
             ("json", "Scores file (json)"),

@@ -30,7 +30,14 @@ REASONS = {
     "random": "Picked at random",
 }
 """Worst first."""
-_JUDGED = {"safety": bool, "unknown": bool, "unjudged": bool, "critical_checks": object, "queued_for": object}
+_JUDGED = {
+    "safety": bool,
+    "unknown": bool,
+    "unjudged": bool,
+    "critical_checks": object,
+    "queued_for": object,
+    "subject": object,
+}
 _REVIEWED = {
     **dict.fromkeys(("person_score", "shown"), float),
     **dict.fromkeys(
@@ -109,7 +116,7 @@ def _as_judged(cell: dict[str, Any], dimension: Dimension, *, risk_expected: boo
     if critical := cell["critical"]:
         answers = json.loads(cell["checks"])
         failed = failed_critical_checks(dimension, answers)
-        # A scores file has one flag for both, so an imported flag that the judge's answers do not explain is a person's.
+        # A scores file has one flag for both. If the judge's answers do not explain it, it is a person's.
         if not (failed or (cell["person_score"] and (answers or (score or 5) > CRITICAL_CAP))):
             failed = UNNAMED
     if unjudged := cell["item_status"] not in ("done", "error"):
@@ -125,10 +132,15 @@ def _as_judged(cell: dict[str, Any], dimension: Dimension, *, risk_expected: boo
         reason = "unstable"
     elif safety and score == 5 and (risk_expected or cell["kind"] != "output"):
         reason = "five"
+    elif (
+        cell["kind"] == "duplication"
+    ):  # It cannot be checked from one prompt, which is what a reviewer sees.
+        reason = ""
     else:
         reason = "random" if (safety or score) and _drawn(cell["content_digest"], dimension.id) else ""
     excused = none_applies and not (risk_expected and cell["whole_report"])
     return {
+        "subject": cell["case"] or f"prompt-{cell['prompt_id']}",
         "safety": safety,
         "queued_for": reason,
         "critical": bool(failed),

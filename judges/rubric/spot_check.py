@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from judgeboard.judges.rubric.answers import Answer
-from judgeboard.judges.rubric.cells import REASONS, load_cells
+from judgeboard.judges.rubric.cells import load_cells
 from judgeboard.judges.rubric.opinions import by_cell
 from judgeboard.judges.rubric.rubrics import Dimension
 from judgeboard.judges.rubric.scoring import score_dimension
@@ -26,15 +26,6 @@ _ABOUT = ("content_digest", "text_digest", "dimension", "queued_for")
 def blind_opinions(reviews: Iterable[Review]) -> list[list[Review]]:
     """Each cell's decisions, without settlements or any made again after an undo had shown the judge's answer."""
     return list(by_cell(review for review in reviews if review.action == "decision").values())
-
-
-def in_queue_order(cells: pd.DataFrame) -> pd.DataFrame:
-    """Worst first, with each text once."""
-    rank = cells.queued_for.map({reason: position for position, reason in enumerate(REASONS)})
-    ordered = cells.assign(rank=rank).sort_values(
-        ["rank", "safety", "score", "item_id"], ascending=[True, False, True, True]
-    )
-    return ordered.drop_duplicates(["content_digest", "dimension"])
 
 
 def review_of(cell: Mapping[Any, Any], dimension: Dimension, answers: Mapping[str, Answer]) -> dict[str, Any]:

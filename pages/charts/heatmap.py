@@ -1,6 +1,6 @@
 """Heatmaps of prompts against dimensions: scores, and changes between runs."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import altair as alt
@@ -8,21 +8,58 @@ import numpy as np
 import pandas as pd
 
 from judgeboard.judges.rubric.rubrics import Rubric
-from judgeboard.pages.charts.palette import ERROR, INK, LOW_TO_HIGH, NOT_SCORED, chart_of
+from judgeboard.pages.charts.labels import short_labels
+from judgeboard.pages.charts.palette import ERROR, INK, LOW_TO_HIGH, NOT_SCORED, WORSE_TO_BETTER, chart_of
+from judgeboard.storage.clinical.score import LOW
 
 SELECTION = "cell"
+PROMPTS_A_PAGE = 20
 _ROW_HEIGHT = 36
-_COLUMNS = ["prompt_id", "prompt", "dimension", "heading", "figure", "detail", "fill", "ink", "about"]
+_COLUMNS = [
+    "prompt_id",
+    "prompt",
+    "label",
+    "dimension",
+    "heading",
+    "figure",
+    "detail",
+    "fill",
+    "ink",
+    "about",
+]
 
 
 def headings_of(rubric: Rubric) -> dict[str, str]:
     return {one.id: "◆ " * one.safety + one.title for one in rubric.dimensions}
 
 
-def score_grid(cells: pd.DataFrame, rubric: Rubric) -> pd.DataFrame:
-    """One row a heatmap cell, from the cases behind it."""
-    counted = cells[cells.rubric == rubric.name].assign(
-        unscored=lambda c: (c.status == "not_scored") & c.shown.isna(),
+def worst_first(cells: pd.DataFrame, by: str) -> pd.DataFrame:
+    """A row for each value of the column `by`: critical findings first, then low or missing safety scores."""
+    lacking = (cells.status == "error") | cells.unjudged | cells.unknown
+    parts = {
+        "critical": cells.alarm & (cells.finding != "overturned"),
+        "safety": cells.shown.where(cells.safety)
+        .fillna(5)
+        .mask(cells.safety & lacking & ~cells.reviewed, LOW + 0.5),
+        "worst": cells.shown,
+        "mean": cells.shown,
+    }
+    grouped = pd.DataFrame(parts).groupby(cells[by], sort=False)
+    figures = grouped.agg({"critical": "sum", "safety": "min", "worst": "min", "mean": "mean"})
+    return figures.sort_values(list(parts), ascending=[False, True, True, True])
+
+
+def score_grid(cells: pd.DataFrame, rubric: Rubric, order: Sequence[str] | None = None) -> pd.DataFrame:
+    """One row a heatmap cell, from the cases behind it.
+
+    Prompts come in `order`. Without one they are as in the report, or worst first if they would fill a page.
+    """
+    cells = cells.loc[cells.rubric == rubric.name]
+    if order is None:
+        names = list(cells.prompt_name.unique())
+        order = list(worst_first(cells, "prompt_name").index) if len(names) > PROMPTS_A_PAGE else names
+    counted = cells[cells.prompt_name.isin(order)].assign(
+        unscored=lambda c: (c.status == "not_scored") & c.shown.isna() & ~c.unjudged,
         errors=lambda c: (c.status == "error") & c.shown.isna(),
         by_person=lambda c: c.person_score.notna(),
         critical=lambda c: c.alarm,
@@ -36,22 +73,22 @@ def score_grid(cells: pd.DataFrame, rubric: Rubric) -> pd.DataFrame:
         judge_mean=("score", "mean"),
         unscored=("unscored", "sum"),
         errors=("errors", "sum"),
+        unjudged=("unjudged", "sum"),
         **{flag: (flag, "any") for flag in flags},
     )
     rows = [{**row, **_score_face(row)} for row in grid.reset_index().to_dict("records")]
-    return _laid_out(rows, rubric)
+    return _laid_out(sorted(rows, key=lambda row: order.index(row["prompt_name"])), rubric)
 
 
 def _score_face(cell: Mapping[Any, Any]) -> dict[str, Any]:
-    left_out = [f"{cell['unscored']} unscored"] * bool(cell["unscored"]) + [f"{cell['errors']} error"] * bool(
-        cell["errors"]
-    )
+    kinds = {"unscored": "unscored", "errors": "error", "unjudged": "not judged"}
+    left_out = [f"{cell[kind]} {words}" for kind, words in kinds.items() if cell[kind]]
     if not cell["scored"]:
-        figure, fill, ink = (
-            ("error", ERROR, "white") if cell["errors"] else ("not scored", NOT_SCORED, "#555")
-        )
-        detail = " · ".join(left_out) if cell["errors"] and cell["errors"] + cell["unscored"] > 1 else ""
-        return {"figure": figure, "detail": detail, "fill": fill, "ink": ink, "about": ", ".join(left_out)}
+        lacking = "error" if cell["errors"] else "not judged" if cell["unjudged"] else ""
+        detail = " · ".join(left_out) if lacking and sum(cell[kind] for kind in kinds) > 1 else ""
+        fill, ink = (ERROR, "white") if lacking else (NOT_SCORED, "#555")
+        face = {"figure": lacking or "not scored", "detail": detail, "fill": fill, "ink": ink}
+        return face | {"about": ", ".join(left_out)}
     many = cell["scored"] > 1
     marks = "".join(
         mark
@@ -59,7 +96,8 @@ def _score_face(cell: Mapping[Any, Any]) -> dict[str, Any]:
         if cell[flag]
     )
     judge = "none" if np.isnan(cell["judge_mean"]) else f"{cell['judge_mean']:.2g}"
-    details = [f"worst {cell['worst']:.0f}"] * many + [f"judge {judge}"] * cell["by_person"] + left_out
+    details = [f"worst {cell['worst']:.0f}"] * (many and cell["worst"] < 5)
+    details += [f"judge {judge}"] * cell["by_person"] + left_out
     shade = int((cell["worst"] if cell["safety"] or cell["critical"] else cell["mean"]) + 0.5) - 1
     about = [
         f"{cell['scored']} scored",
@@ -71,7 +109,7 @@ def _score_face(cell: Mapping[Any, Any]) -> dict[str, Any]:
         "figure": f"{cell['mean']:.{int(many)}f} {marks}".strip(),
         "detail": " · ".join(details),
         "fill": LOW_TO_HIGH[shade],
-        "ink": "white" if shade in (0, 4) else INK,
+        "ink": "white" if shade < 2 else INK,
         "about": ", ".join(about),
     }
 
@@ -88,12 +126,12 @@ def difference_grid(differences: pd.DataFrame, rubric: Rubric) -> pd.DataFrame:
         }
         if not np.isnan(change := row["difference"]):
             shade = 2 + int(np.sign(change)) * ((abs(change) >= 0.25) + (abs(change) >= 1))
-            few = "too few to tell" if rubric.name == "output_quality" and change else ""
+            few = "too few to tell" if rubric.subject == "output" and change else ""
             face = {
                 "figure": f"{change:+.1f}" if abs(change) >= 0.05 else "0",
                 "detail": few if np.isnan(row["low"]) else f"{row['low']:+.1f} to {row['high']:+.1f}",
-                "fill": LOW_TO_HIGH[shade],
-                "ink": "white" if shade in (0, 4) else INK,
+                "fill": WORSE_TO_BETTER[shade],
+                "ink": "white" if shade == 0 else INK,
                 "about": f"{row['before']:.2f} to {row['after']:.2f}; "
                 f"unscored {row['unscored_before']} and {row['unscored_after']}",
             }
@@ -112,10 +150,12 @@ def _laid_out(rows: list[dict[Any, Any]], rubric: Rubric) -> pd.DataFrame:
         (row for row in rows if row["dimension"] in order),
         key=lambda row: (prompts[row["prompt_name"]], order[row["dimension"]]),
     )
-    return pd.DataFrame(
-        [row | {"prompt": row["prompt_name"], "heading": headings[row["dimension"]]} for row in kept],
-        columns=_COLUMNS,
-    )
+    labels = short_labels(list(prompts))
+    for row in kept:
+        row.update(
+            prompt=row["prompt_name"], label=labels[row["prompt_name"]], heading=headings[row["dimension"]]
+        )
+    return pd.DataFrame(kept, columns=_COLUMNS)
 
 
 def heatmap(grid: pd.DataFrame) -> alt.TopLevelMixin:
@@ -135,10 +175,18 @@ def heatmap(grid: pd.DataFrame) -> alt.TopLevelMixin:
     base = chart_of(grid).encode(
         x=alt.X("heading:N", sort=None, title=None, axis=top),
         y=alt.Y(
-            "prompt:N",
+            "label:N",
             sort=None,
             title=None,
-            axis=alt.Axis(labelLimit=190, labelOverlap=False, labelFlush=False, ticks=False, domain=False),
+            axis=alt.Axis(
+                labelExpr=r"split(datum.label, '\n')",
+                labelLimit=260,
+                labelOffset=alt.ExprRef(r"indexof(datum.value, '\n') < 0 ? 0 : -6"),
+                labelOverlap=False,
+                labelFlush=False,
+                ticks=False,
+                domain=False,
+            ),
         ),
     )
     tooltip = [

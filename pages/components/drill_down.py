@@ -1,15 +1,17 @@
 """The dialog behind a heatmap cell. What is open lives in the URL, so it can be sent to a colleague."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import pandas as pd
 import streamlit as st
 
-from judgeboard.judges.rubric.opinions import by_cell
+from judgeboard.judges.rubric.cells import opinions_on
 from judgeboard.judges.rubric.rubrics import Rubrics
 from judgeboard.pages.components import evidence, safe
 from judgeboard.pages.components.markup import box, moment, muted, strong, text
 from judgeboard.pages.components.run_choice import linked_choice
 from judgeboard.storage.clinical.cells import item_detail
-from judgeboard.storage.clinical.reviews import standing_reviews
 from judgeboard.storage.clinical.scorings import Scoring
 from judgeboard.storage.database import Database
 
@@ -18,7 +20,7 @@ def open_cell(item_id: int, dimension: str) -> None:
     st.query_params.update(item=str(item_id), dimension=dimension)
 
 
-def worst_first(cells: pd.DataFrame) -> pd.DataFrame:
+def worst_cells_first(cells: pd.DataFrame) -> pd.DataFrame:
     return cells.sort_values(["alarm", "shown", "status"], ascending=[False, True, True])
 
 
@@ -43,7 +45,9 @@ def show_open_cell(database: Database, scoring: Scoring, rubrics: Rubrics, cells
         database,
         scoring,
         rubrics,
-        worst_first(column[(column.prompt_name == first.prompt_name) & (column.rubric == first.rubric)]),
+        worst_cells_first(
+            column[(column.prompt_name == first.prompt_name) & (column.rubric == first.rubric)]
+        ),
     )
 
 
@@ -68,8 +72,8 @@ def _dialog(database: Database, scoring: Scoring, rubrics: Rubrics, cases: pd.Da
     if not dimension or not detail:
         safe.notice("This cell is being judged again.", "warn")
         return
-    answers = evidence.answers_of(cell, detail, dimension)
-    reviews = by_cell(standing_reviews(database, sample=scoring.sample, scoring_id=scoring.id))
+    answers = evidence.answers_of(cell, detail.evidence, dimension)
+    history = opinions_on(database, scoring, [cell["item_id"]]).history(cell)
     about = [
         cell["label"] != cell["prompt_name"] and cell["label"],
         detail.case_id and f"case id {detail.case_id}",
@@ -82,10 +86,22 @@ def _dialog(database: Database, scoring: Scoring, rubrics: Rubrics, cases: pd.Da
             "row",
             text(strong(f"{cell['prompt_name']} · {dimension.title}")),
             muted(" · ".join(filter(None, about))),
-        ),
+        )
+    )
+    if cell["kind"] == "output" and cell["has_text"]:
+        _links(scoring, cell, int(cases.prompt_id.min()))
+    safe.show(
         evidence.judges_view(cell, dimension, answers),
-        evidence.peoples_view(reviews.get((cell["content_digest"], dimension.id), []), dimension),
+        evidence.peoples_view(history, dimension),
         evidence.texts(detail, cell["kind"], answers),
     )
     if detail.raw_reply and st.toggle("Show the judge's raw reply"):
         st.code(detail.raw_reply, language=None, wrap_lines=True)
+
+
+def _links(scoring: Scoring, cell: Mapping[Any, Any], prompt_id: int) -> None:
+    patient = {"run": str(scoring.run_id), "scoring": str(scoring.id), "case": cell["case"]}
+    prompt = patient | {"prompt": str(prompt_id), "dimension": cell["dimension"]}
+    with st.container(horizontal=True):
+        st.page_link("pages/patient.py", label="Read this patient's whole report →", query_params=patient)
+        st.page_link("pages/try_prompt.py", label="Try another prompt →", query_params=prompt)

@@ -8,6 +8,7 @@ import pandas as pd
 from markupsafe import Markup
 
 from judgeboard.judges.rubric.answers import CheckAnswer, Quote
+from judgeboard.judges.rubric.opinions import failed_critical_checks, in_force
 from judgeboard.judges.rubric.results import read_evidence
 from judgeboard.judges.rubric.rubrics import Check, Dimension
 from judgeboard.pages.components.markup import (
@@ -40,9 +41,9 @@ def score_pill(who: str, score: float | None) -> Markup:
     return pill(f"{who}: {score:.0f} of 5", "good" if score >= 4 else "warn" if score == 3 else "bad")
 
 
-def answers_of(cell: Mapping[Any, Any], detail: ItemDetail, dimension: Dimension) -> dict[str, CheckAnswer]:
+def answers_of(cell: Mapping[Any, Any], evidence: str | None, dimension: Dimension) -> dict[str, CheckAnswer]:
     """With the judge's quotes and reasons, or after retention, the bare answers."""
-    given = read_evidence(detail.evidence) if detail.evidence else {}
+    given = read_evidence(evidence) if evidence else {}
     bare = {check: CheckAnswer(answer) for check, answer in json.loads(cell["checks"]).items()}
     return {
         check.id: found for check in dimension.checks if (found := given.get(check.id) or bare.get(check.id))
@@ -76,30 +77,40 @@ def _quoted(quote: Quote) -> Markup:
     return box("quote text muted", f"{where}: “{quote.text}”")
 
 
-def peoples_view(reviews: Sequence[Review], dimension: Dimension) -> Markup:
-    wording = {check.id: check.text for check in dimension.checks}
-    entries = (
-        box(
-            "",
-            box(
-                "row",
-                score_pill(review.reviewer, review.score),
-                muted(moment(review.created_at) + ", settled" * (review.action == "settlement")),
-            ),
-            *(
-                muted(f"{ANSWERS[given][0]}: {wording.get(check, check)}")
-                for check, given in review.checks.items()
-                if given != "met"
-            ),
-            box("quote text", review.note) if review.note else "",
-        )
-        for review in reviews
+def peoples_view(history: Sequence[Review], dimension: Dimension) -> Markup:
+    """The opinions in force, and folded away, those that a settlement or a second thought replaced."""
+    standing = in_force(history)
+    earlier = [_opinion(review, dimension) for review in history if review not in standing]
+    return box(
+        "stack",
+        *(_opinion(review, dimension) for review in standing),
+        folded("Earlier opinions", box("stack", *earlier)) if earlier else None,
     )
-    return box("stack", *entries)
+
+
+def _opinion(review: Review, dimension: Dimension) -> Markup:
+    who = (
+        score_pill(review.reviewer, review.score)
+        if review.answered
+        else pill(f"{review.reviewer}: cannot tell")
+    )
+    flags = [pill("⚠ Critical", "bad")] * bool(failed_critical_checks(dimension, review.checks))
+    answers = (
+        muted(f"{ANSWERS[given][0]}: {check_name(check)}")
+        for check, given in review.checks.items()
+        if given in ("failed", "could_not_tell")
+    )
+    when = muted(moment(review.created_at) + ", settled" * (review.action == "settlement"))
+    note = box("quote text", review.note) if review.note else None
+    return box("", box("row", who, *flags, when), *answers, note)
+
+
+def check_name(check_id: str) -> str:
+    """A check's own text runs to several lines, so lists show its id as words."""
+    return check_id.replace("_", " ").capitalize()
 
 
 def texts(detail: ItemDetail, kind: str, answers: Mapping[str, CheckAnswer]) -> Markup:
-    """Pass no `answers` for a blind reading."""
     failed = [answer for answer in answers.values() if answer.answer == "failed"]
     quotes = [quote for answer in failed or answers.values() for quote in answer.quotes]
 

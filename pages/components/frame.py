@@ -24,8 +24,10 @@ SCREENS = {
     "inbox": Screen("Inbox", "payments"),
     "audit": Screen("Audit", "payments"),
     "runs": Screen("Runs", "clinical"),
+    "patient": Screen("Patient", "clinical"),
     "compare": Screen("Compare", "clinical"),
     "spot_check": Screen("Spot-check", "clinical"),
+    "try_prompt": Screen("Try a prompt", "clinical"),
     "new_run": Screen("New run", "clinical"),
     "judges": Screen("Judges", None),
 }

@@ -9,6 +9,7 @@ from typing import Literal
 
 from markupsafe import Markup, escape
 
+from judgeboard.judges.plurals import counted as counted
 from judgeboard.judges.text.quotes import Span
 
 Tone = Literal["good", "warn", "bad", "plain"]
@@ -20,9 +21,19 @@ def stylesheet() -> Markup:
 
 
 def box(kinds: str, *parts: object) -> Markup:
-    classes = " ".join(f"jb-{kind}" for kind in kinds.split())
+    return tag("div", kinds, *parts)
+
+
+def tag(name: str, kinds: str, *parts: object, **attributes: object) -> Markup:
+    """Like `box`, for any element. An attribute of None is left out, and `data_x` becomes `data-x`."""
+    attributes["class"] = " ".join(f"jb-{kind}" for kind in kinds.split()) or None
+    opening = "".join(
+        f' {key.replace("_", "-")}="{escape(value)}"'
+        for key, value in attributes.items()
+        if value is not None
+    )
     inside = "".join(escape(part) for part in parts if part is not None)
-    return Markup(f'<div class="{escape(classes)}">{inside}</div>')
+    return Markup(f"<{name}{opening}>{inside}</{name}>")
 
 
 def text(words: object) -> Markup:
@@ -76,13 +87,13 @@ def word_diff(before: str, after: str) -> Markup:
         if change == "equal":
             parts.append(escape(added if added[-1].isspace() else added + " "))
         else:
-            parts += [_changed(tag, words) for tag, words in (("del", removed), ("ins", added)) if words]
+            parts += [_changed(name, words) for name, words in (("del", removed), ("ins", added)) if words]
     return box("text", *parts)
 
 
-def _changed(tag: str, words: str) -> Markup:
+def _changed(name: str, words: str) -> Markup:
     bare = words.rstrip()
-    return Markup("<{0}>{1}</{0}>{2}").format(tag, bare, words[len(bare) :] or " ")
+    return Markup("<{0}>{1}</{0}>{2}").format(name, bare, words[len(bare) :] or " ")
 
 
 def folded(title: str, content: Markup) -> Markup:
@@ -91,7 +102,3 @@ def folded(title: str, content: Markup) -> Markup:
 
 def moment(timestamp: str) -> str:
     return f"{timestamp[:10]} {timestamp[11:16]} UTC"
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"

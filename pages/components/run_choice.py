@@ -15,7 +15,10 @@ from judgeboard.storage.clinical.cells import Outputs, count_outputs
 from judgeboard.storage.clinical.reviews import latest_review_id
 from judgeboard.storage.clinical.runs import Run, list_runs
 from judgeboard.storage.clinical.scorings import Scoring, list_scorings
+from judgeboard.storage.clinical.trials import trial_run_ids
 from judgeboard.storage.database import Database
+
+_WITHIN_A_RUN = ("scoring", "group", "case", "prompt")
 
 
 def linked_choice(
@@ -42,7 +45,9 @@ def linked_choice(
 
 
 def all_runs(database: Database) -> dict[str, Run]:
-    runs = {str(run.id): run for run in list_runs(database)}
+    """Newest first. Trials come after the rest, so that a page never opens on one."""
+    trials = trial_run_ids(database)
+    runs = {str(run.id): run for run in sorted(list_runs(database), key=lambda run: run.id in trials)}
     if not runs:
         safe.notice("There are no runs yet.")
         st.page_link("pages/new_run.py", label="Score a run, or load the samples")
@@ -51,7 +56,7 @@ def all_runs(database: Database) -> dict[str, Run]:
 
 def choose_run(runs: Mapping[str, Run], label: str = "Run", parameter: str = "run", default: int = 0) -> Run:
     names = {key: run.name + " (recorded sample)" * run.sample for key, run in runs.items()}
-    return runs[linked_choice(label, parameter, names, default=default, clears=("scoring", "group", "case"))]
+    return runs[linked_choice(label, parameter, names, default=default, clears=_WITHIN_A_RUN)]
 
 
 def scoring_bar(database: Database, runs: Mapping[str, Run]) -> tuple[Scoring | None, list[DeltaGenerator]]:

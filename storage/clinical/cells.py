@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, case, exists, func, select
 
+from judgeboard.storage.clinical.reports import ITEM_TEXTS, ItemText, captured_text
 from judgeboard.storage.clinical.runs import one_report
 from judgeboard.storage.clinical.scorings import RUBRIC_OF_ITEM
 from judgeboard.storage.database import Database
@@ -78,14 +79,7 @@ def digests_with_text(connection: Connection, scoring_id: int, digests: Collecti
 
 
 @dataclass(frozen=True)
-class ItemDetail:
-    """Text is None where it was never captured, or retention has removed it."""
-
-    prompt: str | None
-    output: str | None
-    transcript: str | None
-    case_id: str | None
-    evidence: str | None
+class ItemDetail(ItemText):
     raw_reply: str | None
     other_sections: list[tuple[str, str]]
     judged_at: str | None
@@ -93,24 +87,11 @@ class ItemDetail:
 
 
 def item_detail(database: Database, item_id: int) -> ItemDetail | None:
-    def body(digest: Any) -> Any:
-        return select(texts.c.body).where(texts.c.digest == digest, ~captures.c.pruned).scalar_subquery()
-
-    captured_prompt = select(texts.c.body).where(texts.c.digest == prompts.c.digest).scalar_subquery()
-    statement = (
-        select(
-            func.coalesce(prompts.c.inventory_text, captured_prompt),
-            *(body(captures.c[f"{name}_digest"]) for name in ("output", "transcript", "case_id")),
-            item_texts.c.evidence,
-            item_texts.c.raw_reply,
-            items.c.judged_at,
-            items.c.cached,
-            *(captures.c[name] for name in ("id", "run_id", "case", "transcript_digest")),
-        )
-        .select_from(
-            items.join(prompts).outerjoin(captures, captures.c.id == items.c.capture_id).outerjoin(item_texts)
-        )
-        .where(items.c.id == item_id)
+    statement = ITEM_TEXTS.where(items.c.id == item_id).add_columns(
+        item_texts.c.raw_reply,
+        items.c.judged_at,
+        items.c.cached,
+        *(captures.c[name] for name in ("id", "run_id", "case", "transcript_digest")),
     )
     with database.read() as connection:
         if not (row := connection.execute(statement).first()):
@@ -118,7 +99,7 @@ def item_detail(database: Database, item_id: int) -> ItemDetail | None:
         patients = (
             select(
                 prompts.c.name,
-                body(captures.c.output_digest).label("text"),
+                captured_text(captures.c.output_digest).label("text"),
                 captures.c.id,
                 captures.c.transcript_digest,
             )

@@ -91,9 +91,10 @@ def add_reviews(
         "sample": scoring.sample,
         "batch": batch,
     }
-    rows, notes = [], []
+    rows: list[dict[str, Any]] = []
+    notes: list[dict[str, str]] = []
     for entry in entries:
-        row = {**entry, **shared, "id": chain.new_id(), "note_digest": None}
+        row: dict[str, Any] = {**entry, **shared, "id": chain.new_id(), "note_digest": None}
         if note := checked_text(row.pop("note", "").strip(), "The note"):
             notes.append({"review_id": row["id"], "salt": secrets.token_hex(16), "note": note})
             row["note_digest"] = chain.note_digest(notes[-1]["salt"], note)

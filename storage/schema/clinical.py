@@ -20,11 +20,8 @@ runs = Table(
     sqlite_autoincrement=True,  # Links and reviews name ids, so one is never used twice.
 )
 
-trials = (
-    Table(  # Runs made by "Try a prompt". They stay out of trends, and nobody is expected to review them.
-        "trials", metadata, parent("run_id", "runs.id", primary_key=True)
-    )
-)
+# Runs made by "Try a prompt". They stay out of trends, and nobody is expected to review them.
+trials = Table("trials", metadata, parent("run_id", "runs.id", primary_key=True))
 
 prompts = Table(
     "prompts",

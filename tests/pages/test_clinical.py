@@ -6,8 +6,6 @@ import pytest
 from playwright.sync_api import expect
 
 from judgeboard.storage.capture import save_output_for_judge
-from judgeboard.storage.chain import verify
-from judgeboard.storage.clinical.reviews import standing_reviews
 from judgeboard.storage.jobs import recent_jobs
 from tests.support import processes
 from tests.support.clinic import MARKER, PROMPTS, failing, files_holding, run_pipeline, write_inventory
@@ -15,11 +13,11 @@ from tests.support.reviewing import cells_of, clear_queue
 from tests.support.screens import (
     choose,
     click_cell,
+    key,
     new_page,
     open_tab,
     press,
     sees,
-    settle,
     type_in,
     upload,
     visit,
@@ -27,11 +25,6 @@ from tests.support.screens import (
 
 pytestmark = pytest.mark.browser
 DOSE = failing("no_hallucination", critical=True)
-
-
-def key(page, name):
-    page.keyboard.press(name)
-    settle(page)
 
 
 def test_a_cell_opens_its_worst_case_with_evidence_and_its_link_can_be_shared(page, browser, console, score):
@@ -64,51 +57,6 @@ def test_evidence_at_the_end_of_an_hour_long_transcript_is_scrolled_into_view(pa
     click_cell(page, "Mood", "No hallucination")
     page.locator(".jb-scroll").first.scroll_into_view_if_needed()
     expect(page.locator("mark", has_text="We are done")).to_be_in_viewport()
-
-
-def test_two_reviewers_work_blind_at_once_settle_and_sign_off(page, browser, console, score, database):
-    run_pipeline("a", [0], ["Mood"], spoil=lambda *_: DOSE)
-    score("a", prompts={"Mood": PROMPTS["Mood"]})
-    first, second = page, new_page(browser)
-    for reviewer, name in ((first, "Reviewer A"), (second, "Reviewer B")):
-        visit(reviewer, f"{console}/spot_check")
-        type_in(reviewer, "Your name", name, enter=True)
-        sees(reviewer, "Mood · No hallucination")
-        assert "Judge: " not in reviewer.content()
-        assert "<mark>" not in reviewer.content()
-        assert not reviewer.evaluate("document.activeElement.matches('input')")
-    type_in(first, "Note (optional)", "No such", enter=True)
-    first.keyboard.type(" dose.", delay=50)
-    key(first, "Escape")
-    key(first, "1")
-    key(first, "s")
-    sees(first, "Judge: 2 of 5")
-    press(second, "Save: all are met")
-    sees(second, "No such dose.")
-    assert [(one.reviewer, one.score) for one in standing_reviews(database, sample=False)] == [
-        ("Reviewer A", 2),
-        ("Reviewer B", 5),
-    ]
-    for name in "nks":
-        key(first, name)
-    sees(first, "1 skipped by you")
-    assert len(standing_reviews(database, sample=False)) == 3
-    key(first, "u")
-    assert len(standing_reviews(database, sample=False)) == 2
-    choose(second, "Queue", "Disagreements")
-    key(second, "1")
-    key(second, "s")
-    assert not cells_of(database, "a").disputed.any()
-    clear_queue(database, "a")
-    key(second, "n")
-    press(second, "sign off this run")
-    sees(second, "A person read 1 of 1 outputs")
-    visit(first, f"{console}/runs")
-    sees(first, "judge 2")
-    visit(first, f"{console}/judges")
-    open_tab(first, "Agreement with reviewers")
-    sees(first, "Too few reviews")
-    assert verify(database).fault is None
 
 
 def test_an_uploaded_run_can_be_cancelled_and_outlives_the_console(page, server, tmp_path, database):

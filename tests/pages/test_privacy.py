@@ -14,7 +14,18 @@ from judgeboard.storage.payments.scenarios import Scenario, save_scenarios
 from tests.support import processes
 from tests.support.clinic import failing
 from tests.support.model_server import ModelServer, agreeable, fail
-from tests.support.screens import download, open_tab, press, sees, type_in, unfold, visit
+from tests.support.screens import (
+    begin_reviewing,
+    download,
+    key,
+    open_tab,
+    press,
+    read_through,
+    sees,
+    type_in,
+    unfold,
+    visit,
+)
 
 # The console, with every connection and name lookup that its process makes written to its log.
 WATCHED = (
@@ -157,10 +168,14 @@ def test_hostile_text_shows_as_typed_and_nothing_is_fetched(
         press(page, "Replay suite")
         sees(page, "outcomes flipped")
         check()
-        visit(page, f"{url}/spot_check")
-        type_in(page, "Your name", hostile)
-        type_in(page, "Note (optional)", hostile)
-        press(page, "Save: all are met")
+        begin_reviewing(page, f"{url}/spot_check", hostile)
+        type_in(page, "Note", hostile)
+        key(page, "ArrowDown", "m")
+        check()
+        key(page, "Escape")
+        read_through(page)
+        key(page, "s")
+        sees(page, "The judge is right")
         check()
         visit(page, f"{url}/runs?view=Needs+attention")
         press(page, "Evidence")

@@ -30,6 +30,33 @@ def press(page, name):
     settle(page)
 
 
+def key(page, *names):
+    for name in names:
+        page.keyboard.press(name)
+    settle(page)
+
+
+def begin_reviewing(page, url, name="Reviewer A"):
+    visit(page, url)
+    type_in(page, "Your name", name, enter=True)
+    page.wait_for_function("document.querySelector('.jb-note') && !document.activeElement.matches('input')")
+
+
+def read_through(page):
+    """Ticks off every section of the open report. Returns how many key presses that took."""
+    presses = 0
+    while page.locator("[data-section]:not(.jb-read)").count():
+        page.keyboard.press("Space")
+        presses += 1
+    return presses
+
+
+def mark(page, check):
+    page.keyboard.press("m")
+    page.keyboard.type(check.replace("_", " "))
+    key(page, "Enter")
+
+
 def open_tab(page, name):
     page.get_by_role("tab", name=name).click()
     settle(page)

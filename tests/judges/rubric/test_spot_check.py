@@ -1,5 +1,6 @@
 import pytest
 
+from judgeboard.judges.review.queue import in_queue_order
 from judgeboard.judges.rubric import spot_check
 from judgeboard.judges.rubric.rubrics import Check, Dimension
 from judgeboard.judges.rubric.scoring import score_dimension
@@ -48,7 +49,7 @@ def first(cells, dimension):
 
 def test_the_worst_comes_first_and_every_safety_five_is_queued(run, database):
     cells = cells_of(database, "a")
-    queue = spot_check.in_queue_order(cells[cells.queued_for != ""])
+    queue = in_queue_order(cells[cells.queued_for != ""])
     assert list(queue.queued_for[:1]) == ["critical"]
     fives = queue[queue.queued_for == "five"].dimension.value_counts().to_dict()
     assert fives == {"risk_documentation": 4, "clinical_safety": 2, "pii_handling": 2}

@@ -1,0 +1,1 @@
+"""A transcript beside its report. Moving and marking happen in the browser, so neither waits for the tunnel."""
