@@ -1,29 +1,18 @@
-"""Amazon Bedrock's Converse API. Every call sends text off the machine."""
+"""Amazon Bedrock's Converse API."""
 
 import json
-import logging
+import re
 from collections.abc import Iterator
-from functools import cached_property
-from typing import Any, Literal
-
-import boto3
-from botocore import exceptions
-from botocore.config import Config
+from typing import Any
 
 from judgeboard.judges.errors import Cause, JudgeError
-from judgeboard.judges.providers.provider import (
-    CONNECT_SECONDS,
-    REPLY_SECONDS,
-    Adapted,
-    Destination,
-    Reply,
-    Request,
-    ServerRefusal,
-    too_long,
-)
+from judgeboard.judges.providers.aws import AwsRefusal, Runtime
+from judgeboard.judges.providers.dialect import SCHEMA_KEYWORDS, Concession, Signs
+from judgeboard.judges.providers.provider import Destination, Reply, Request, Stop
+from judgeboard.judges.providers.refusals import not_a_reply, too_long
+from judgeboard.judges.providers.replies import TOOL
 
-_TOOL = "reply"
-_STOPS: dict[str, Literal["complete", "cut_off", "refused"]] = {
+_STOPS: dict[str, Stop] = {
     "end_turn": "complete",
     "tool_use": "complete",
     "stop_sequence": "complete",
@@ -31,35 +20,22 @@ _STOPS: dict[str, Literal["complete", "cut_off", "refused"]] = {
     "guardrail_intervened": "refused",
     "content_filtered": "refused",
 }
-# What a model may reject, and the words that its refusal holds. The narrowest comes first.
-_OPTIONAL = {
-    "temperature": ("temperature",),
-    "top_k": ("topk", "top_k"),
-    "forced tool use": ("toolchoice", "tool_choice", "tool choice", "forced tool"),
-    "tool use": ("tool use", "toolconfig", "tools"),
-    "system messages": ("system message",),
+_SIGNS: Signs = {
+    Concession.NO_TEMPERATURE: ("temperature",),
+    Concession.NO_TOP_K: ("topk", "top_k"),
+    Concession.NO_FORCED_TOOL: ("toolchoice", "tool_choice", "tool choice", "forced tool"),
+    Concession.PLAIN_SCHEMA: (*SCHEMA_KEYWORDS, "json schema", "inputschema", "input_schema"),
+    Concession.SCHEMA_IN_PROMPT: ("tool use", "toolconfig", "tools"),
+    Concession.NO_SYSTEM_ROLE: ("system message",),
 }
-_SIGN_IN = "Sign in again with `aws sso login`, or set fresh AWS keys."
+_CALL_AS_TEXT = re.compile(rf'<function|<tool_call|<\|python_tag\||\b{TOOL}\(|"name":\s*"{TOOL}"')
+_INPUT_COUNTS = ("inputTokens", "cacheReadInputTokens", "cacheWriteInputTokens")
 
 
 class Bedrock:
     def __init__(self, model: str) -> None:
         self._model = model
-        self._rejected: set[str] = set()
-
-    @cached_property
-    def _client(self) -> Any:
-        """Made on the first call, because looking for credentials may query instance metadata."""
-        for name in ("botocore.endpoint", "botocore.parsers", "botocore.hooks"):
-            logging.getLogger(name).setLevel(logging.WARNING)  # Their debug logs hold the text.
-        config = Config(
-            retries={"mode": "standard", "total_max_attempts": 1},
-            connect_timeout=CONNECT_SECONDS,
-            read_timeout=REPLY_SECONDS,
-            max_pool_connections=256,
-            proxies={},
-        )
-        return boto3.Session().client("bedrock-runtime", config=config)
+        self._runtime = Runtime(f"bedrock:InvokeModel on {model} and on the account's default project")
 
     def destinations(self) -> Iterator[Destination]:
         yield Destination("bedrock", (f"bedrock:{self._model}",))
@@ -67,90 +43,70 @@ class Bedrock:
     def version(self) -> str:
         return self._model
 
-    def complete(self, request: Request) -> Reply:
-        left_out = frozenset(self._rejected)
-        try:
-            response = self._client.converse(**self._arguments(request, left_out))
-        except exceptions.ClientError as error:
-            raise self._explain(error, request, left_out) from None
-        except exceptions.NoRegionError:
-            raise JudgeError(Cause.SETUP, "No AWS region is set. Set AWS_DEFAULT_REGION.") from None
-        except exceptions.NoCredentialsError:
-            self.__dict__.pop("_client", None)  # So that credentials added later are found.
-            raise JudgeError(Cause.SETUP, "No AWS credentials were found. Run `aws configure`.") from None
-        except exceptions.ReadTimeoutError:
-            raise JudgeError(Cause.TIMEOUT, "Bedrock did not answer in time.") from None
-        except (exceptions.ConnectionError, exceptions.HTTPClientError):
-            raise JudgeError(Cause.UNREACHABLE, "Bedrock cannot be reached. Check the network.") from None
-        except exceptions.BotoCoreError as error:
-            message = f"The AWS settings or credentials cannot be used ({type(error).__name__}). {_SIGN_IN}"
-            raise JudgeError(Cause.SETUP, message) from None
-        return self._reply(response)
+    def check_ready(self) -> None:
+        self._runtime.check_ready()
 
-    def _arguments(self, request: Request, left_out: frozenset[str]) -> dict[str, Any]:
+    def complete(self, request: Request) -> Reply:
+        try:
+            return self._reply(self._runtime.call("converse", self._arguments(request)), request)
+        except AwsRefusal as refusal:
+            raise self._explain(refusal, request) from None
+
+    def _arguments(self, request: Request) -> dict[str, Any]:
+        *system, user = ([{"text": message["content"]}] for message in request.messages())
         arguments: dict[str, Any] = {
             "modelId": self._model,
-            "messages": [{"role": "user", "content": [{"text": request.text}]}],
+            "messages": [{"role": "user", "content": user}],
             "inferenceConfig": {"maxTokens": request.max_tokens},
         }
-        if "system messages" in left_out:
-            arguments["messages"][0]["content"].insert(0, {"text": request.instructions})
-        else:
-            arguments["system"] = [{"text": request.instructions}]
-        if "temperature" not in left_out:
+        if system:
+            arguments["system"] = system[0]
+        if not request.concedes(Concession.NO_TEMPERATURE):
             arguments["inferenceConfig"]["temperature"] = 0
-        if "amazon.nova" in self._model and "top_k" not in left_out:
+        if "amazon.nova" in self._model and not request.concedes(Concession.NO_TOP_K):
             arguments["additionalModelRequestFields"] = {"inferenceConfig": {"topK": 1}}
-        if "tool use" not in left_out:
+        if not request.concedes(Concession.SCHEMA_IN_PROMPT):
             # Nova takes only these keys at the top of a schema.
             schema = {key: request.schema[key] for key in ("type", "properties", "required")}
-            tool = {"name": _TOOL, "description": "Give your reply.", "inputSchema": {"json": schema}}
+            tool = {"name": TOOL, "description": "Give your reply.", "inputSchema": {"json": schema}}
             arguments["toolConfig"] = {"tools": [{"toolSpec": tool}]}
-            if "forced tool use" not in left_out:
-                arguments["toolConfig"]["toolChoice"] = {"tool": {"name": _TOOL}}
+            if not request.concedes(Concession.NO_FORCED_TOOL):
+                arguments["toolConfig"]["toolChoice"] = {"tool": {"name": TOOL}}
         return arguments
 
-    def _reply(self, response: dict[str, Any]) -> Reply:
-        stop = response.get("stopReason", "")
+    def _reply(self, response: dict[str, Any], request: Request) -> Reply:
+        if not (stop := response.get("stopReason")):
+            raise not_a_reply("Bedrock")
         if stop == "model_context_window_exceeded":
             raise too_long(self._model)
         blocks = response.get("output", {}).get("message", {}).get("content", [])
         calls = [json.dumps(block["toolUse"].get("input")) for block in blocks if "toolUse" in block]
+        text = "\n".join(calls or [block["text"] for block in blocks if "text" in block])
+        fumbled = stop == "end_turn" and not calls and _CALL_AS_TEXT.search(text)
+        without_tools = Concession.SCHEMA_IN_PROMPT
         usage = response.get("usage", {})
         return Reply(
-            text="\n".join(calls or [block["text"] for block in blocks if "text" in block]),
+            text=text,
             stop=_STOPS.get(stop, "aborted"),
             stop_reason=stop,
-            input_tokens=usage.get("inputTokens", 0),
+            input_tokens=sum(usage.get(count, 0) for count in _INPUT_COUNTS),
             output_tokens=usage.get("outputTokens", 0),
             thought=any("reasoningContent" in block for block in blocks),
+            model=response.get("trace", {}).get("promptRouter", {}).get("invokedModelId", ""),
+            remedy=without_tools if fumbled and not request.concedes(without_tools) else None,
         )
 
-    def _explain(
-        self, error: exceptions.ClientError, request: Request, left_out: frozenset[str]
-    ) -> JudgeError:
-        code = error.response.get("Error", {}).get("Code", "")
-        status = error.response.get("ResponseMetadata", {}).get("HTTPStatusCode", 400)
-        refusal = ServerRefusal(status, error.response.get("Error", {}).get("Message") or "")
-        if "Expired" in code or code in ("UnrecognizedClientException", "InvalidSignatureException"):
-            return JudgeError(Cause.SETUP, f"The AWS credentials have expired or are not valid. {_SIGN_IN}")
-        if code == "AccessDeniedException":
-            return JudgeError(Cause.SETUP, f"Access denied. Allow bedrock:InvokeModel on {self._model}.")
-        if code == "ThrottlingException":
+    def _explain(self, refusal: AwsRefusal, request: Request) -> JudgeError:
+        if refusal.code == "ModelErrorException":
+            # This is how Nova reports a tool call that ran out of tokens, so the next try gets more.
             return JudgeError(
-                Cause.BUSY, "Bedrock is throttling calls. Lower --concurrency, or raise the quota."
+                Cause.CUT_OFF,
+                f"The model failed to produce a reply within {request.max_tokens:,} tokens (ModelErrorException).",
             )
-        if code == "ModelErrorException":
-            return JudgeError(Cause.BAD_REPLY, "The model failed to produce a reply (ModelErrorException).")
-        if refusal.mentions("inference profile"):
+        if refusal.status == 400 and refusal.mentions("inference profile"):
             return JudgeError(
                 Cause.SETUP,
                 f"{self._model} needs an inference profile in this region, such as bedrock:us.{self._model} "
                 f"or bedrock:eu.{self._model}. A profile may route text to other regions.",
             )
-        if code == "ValidationException":
-            for feature, phrases in _OPTIONAL.items():
-                if feature not in left_out and refusal.mentions(*phrases):
-                    self._rejected.add(feature)
-                    return Adapted(Cause.SETUP, f"{self._model} rejects {feature}.")
-        return refusal.explained(f"Bedrock ({code})", request.clinical)
+        return refusal.answer_to(request, refusal.server, _SIGNS)

@@ -2,19 +2,20 @@
 
 import json
 import ssl
-from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 import httpx2
 
 from judgeboard.judges.deadline import check_deadline, seconds_left
 from judgeboard.judges.errors import Cause, JudgeError
+from judgeboard.judges.providers.connections import Connections
 from judgeboard.judges.providers.destinations import is_loopback
-from judgeboard.judges.providers.provider import CONNECT_SECONDS, REPLY_SECONDS, Destination, ServerRefusal
+from judgeboard.judges.providers.provider import CONNECT_SECONDS, REPLY_SECONDS, Destination
+from judgeboard.judges.providers.refusals import ServerRefusal, complaint_in, not_a_reply
 from judgeboard.storage.errors import InputError
 
-_MAX_REPLY_BYTES = 10_000_000
-_LOOKUP_SECONDS = 10
+LOOKUP_SECONDS = 10
 
 
 class Server:
@@ -26,85 +27,96 @@ class Server:
         if self.url.scheme not in ("http", "https") or not self.url.host:
             raise InputError(f"The address of {kind} must look like http://127.0.0.1:8000.")
         self.name = f"{kind} at {self.url.netloc.decode()}"
+        self.path = self.url.path.rstrip("/")
         self._start_advice = start_advice
         self._http = httpx2.Client(
-            base_url=url,
-            headers={"Content-Type": "application/json"}
-            | ({"Authorization": f"Bearer {key}"} if key else {}),
-            limits=httpx2.Limits(max_connections=None, max_keepalive_connections=256),
+            transport=Connections(self.url),
+            headers={"Content-Type": "application/json", **self._signed_with((key or "").strip())},
             trust_env=False,
             follow_redirects=False,
-            # Loading the certificate store is slow, and plain HTTP never consults it.
-            verify=self.url.scheme == "https" or ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
-            event_hooks={"response": [_bound_reply]},
         )
+
+    def _signed_with(self, key: str) -> dict[str, str]:
+        if not (key.isascii() and key.isprintable()):
+            raise InputError(f"The key for {self.name} holds a character that a key cannot. Copy it again.")
+        if not key:
+            return {}
+        is_azure = "api-version" in self.url.params
+        return {"Authorization": f"Bearer {key}"} | ({"api-key": key} if is_azure else {})
 
     def destinations(self) -> list[Destination]:
         if is_loopback(self.url.host):
             return []
         address = self.url.netloc.decode()
         origin = f"{self.url.scheme}://{address}"
-        return [Destination(self.url.host, (address, origin, origin + self.url.path.rstrip("/")))]
+        return [Destination(self.url.host, (address, origin, origin + self.path))]
 
-    def call(self, path: str, body: dict[str, Any] | None = None, seconds: float = REPLY_SECONDS) -> Any:
-        """POST `body`, or GET with none. Raises ServerRefusal on an error status."""
+    def call(
+        self, path: str, body: dict[str, Any] | None = None, seconds: float = REPLY_SECONDS
+    ) -> dict[str, Any]:
+        """POST `body`, or GET with none. `path` starts at the server's root. Raises ServerRefusal on an error."""
+        found = self._fetch(path, body, seconds)
+        if found is None:
+            raise not_a_reply(self.name)
+        return found
+
+    def look_up(
+        self, path: str, body: dict[str, Any] | None = None, seconds: float = LOOKUP_SECONDS
+    ) -> dict[str, Any]:
+        """A fact about the server, or {} where the route is absent, barred, or answered with a web page."""
+        try:
+            return self._fetch(path, body, seconds) or {}
+        except ServerRefusal as refusal:
+            if refusal.status == 501 or (refusal.status < 500 and refusal.status not in (408, 429)):
+                return {}
+            raise refusal.explained(self.name, clinical=False) from None
+
+    def _fetch(self, path: str, body: dict[str, Any] | None, seconds: float) -> dict[str, Any] | None:
         check_deadline()
         seconds = min(seconds, seconds_left() + 1)
         content = None if body is None else json.dumps(body).encode()
+        timeout = httpx2.Timeout(seconds, connect=min(seconds, CONNECT_SECONDS))
         try:
-            reply = self._send(path, content, httpx2.Timeout(seconds, connect=CONNECT_SECONDS))
+            reply = self._send(_with_path(self.url, path), content, timeout)
         except httpx2.RequestError as error:
             raise self._connection_failure(error, seconds) from None
         if not reply.is_success:
-            raise ServerRefusal(reply.status_code, reply.text)
+            raise ServerRefusal(reply.status_code, complaint_in(reply.text), reply.headers)
         try:
-            return json.loads(reply.content)
+            found = json.loads(reply.content)
         except (ValueError, RecursionError):
-            raise self.unexpected() from None
+            return None
+        if not isinstance(found, dict):
+            return None
+        # A gateway that has already sent its 200 can only report a failure in the body.
+        if isinstance(failure := found.get("error"), dict) and failure.get("code") in range(400, 600):
+            raise ServerRefusal(int(failure["code"]), complaint_in(reply.text), reply.headers)
+        return found
 
-    def _send(self, path: str, content: bytes | None, timeout: httpx2.Timeout) -> httpx2.Response:
-        return self._http.request("POST" if content else "GET", path, content=content, timeout=timeout)
+    def _send(self, url: httpx2.URL, content: bytes | None, timeout: httpx2.Timeout) -> httpx2.Response:
+        return self._http.request("POST" if content else "GET", url, content=content, timeout=timeout)
 
-    def look_up(self, path: str, body: dict[str, Any] | None = None, seconds: float = _LOOKUP_SECONDS) -> Any:
-        """A fact about the server, or {} where it has no such route."""
-        try:
-            found = self.call(path, body, seconds)
-        except ServerRefusal as refusal:
-            if refusal.status in (404, 405, 501):
-                return {}
-            raise refusal.explained(self.name, clinical=False) from None
-        return found if isinstance(found, dict) else {}
-
-    def unexpected(self) -> JudgeError:
-        return JudgeError(Cause.BAD_REPLY, f"{self.name} sent something other than a chat reply.")
-
-    def _connection_failure(self, cause: httpx2.RequestError, seconds: float) -> JudgeError:
-        if isinstance(cause, httpx2.ReadTimeout):
+    def _connection_failure(self, error: httpx2.RequestError, seconds: float) -> JudgeError:
+        if isinstance(error, httpx2.ReadTimeout):
             return JudgeError(Cause.TIMEOUT, f"{self.name} did not answer within {seconds:.0f} seconds.")
-        if isinstance(cause, httpx2.ConnectError | httpx2.ConnectTimeout):
-            return JudgeError(Cause.UNREACHABLE, f"{self.name} cannot be reached. {self._start_advice}")
-        return JudgeError(Cause.UNREACHABLE, f"{self.name} dropped the connection. {self._start_advice}")
+        if not isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout):
+            return JudgeError(Cause.UNREACHABLE, f"{self.name} dropped the connection. {self._start_advice}")
+        cause: BaseException | None = error
+        while cause and not isinstance(cause, ssl.SSLError):
+            cause = cause.__cause__ or cause.__context__
+        if isinstance(cause, ssl.SSLCertVerificationError):
+            return JudgeError(
+                Cause.SETUP,
+                f"The certificate of {self.name} is not trusted: {str(cause.verify_message).rstrip('.')}. "
+                "If a private authority signed it, set SSL_CERT_FILE to that authority's certificate.",
+            )
+        if cause and not isinstance(cause, ssl.SSLEOFError):
+            advice = "If it serves plain HTTP, start its address with http://."
+            return JudgeError(Cause.SETUP, f"{self.name} did not agree to a secure connection. {advice}")
+        return JudgeError(Cause.UNREACHABLE, f"{self.name} cannot be reached. {self._start_advice}")
 
 
-class _BoundedStream(httpx2.SyncByteStream):
-    """A read timeout restarts with every byte, so it never ends a reply that trickles."""
-
-    def __init__(self, stream: httpx2.SyncByteStream) -> None:
-        self._stream = stream
-
-    def __iter__(self) -> Iterator[bytes]:
-        received = 0
-        for chunk in self._stream:
-            check_deadline()
-            received += len(chunk)
-            if received > _MAX_REPLY_BYTES:
-                raise JudgeError(Cause.BAD_REPLY, f"The reply is over {_MAX_REPLY_BYTES // 1_000_000} MB.")
-            yield chunk
-
-    def close(self) -> None:
-        self._stream.close()
-
-
-def _bound_reply(response: httpx2.Response) -> None:
-    if isinstance(response.stream, httpx2.SyncByteStream):
-        response.stream = _BoundedStream(response.stream)
+@lru_cache(maxsize=128)
+def _with_path(url: httpx2.URL, path: str) -> httpx2.URL:
+    """Keeps the query, such as `?api-version=`."""
+    return url.copy_with(path=path)

@@ -1,5 +1,6 @@
 """What a call costs. Users' prices are in `$JUDGEBOARD_HOME/prices.toml`, over the shipped ones."""
 
+import re
 import tomllib
 from dataclasses import dataclass
 from functools import lru_cache
@@ -11,6 +12,8 @@ from judgeboard.storage.capture import home_folder
 from judgeboard.storage.errors import InputError
 
 _SHIPPED = Path(__file__).parents[1] / "data" / "prices.toml"
+# What stands before a Bedrock model's name in an inference profile or an ARN.
+_PROFILE = re.compile(r"(?<=^bedrock:)(arn:.*/)?((us|us-gov|eu|apac|au|ca|in|jp|global)\.)?")
 
 
 @dataclass(frozen=True)
@@ -32,8 +35,11 @@ def users_prices() -> Path:
 
 
 def price_of(spec: str) -> Price | None:
+    """An inference profile that has no price of its own has its model's."""
     own = users_prices()
-    return _load(own, own.stat().st_mtime_ns if own.exists() else None).get(spec)
+    prices = _load(own, own.stat().st_mtime_ns if own.exists() else None)
+    names = spec, _PROFILE.sub(lambda found: found[2] or "", spec), _PROFILE.sub("", spec)
+    return next((prices[name] for name in names if name in prices), None)
 
 
 @lru_cache(maxsize=4)

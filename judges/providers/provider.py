@@ -1,14 +1,18 @@
 """The seam between Judgeboard and a language-model server."""
 
+import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Literal, Protocol
 
-from judgeboard.judges.errors import Cause, JudgeError
+from judgeboard.judges.providers.dialect import Concession, Dialect
+from judgeboard.judges.providers.replies import plain_schema
 
 CONNECT_SECONDS = 5
 REPLY_SECONDS = 3600
 """A 70B model on a slow box writes about a token a second. Callers set tighter deadlines."""
+
+Stop = Literal["complete", "cut_off", "refused", "aborted"]
 
 
 @dataclass(frozen=True)
@@ -16,26 +20,52 @@ class Request:
     instructions: str
     """Fixed text. It goes first, where servers cache it."""
     text: str
-    schema: dict[str, Any]
-    max_tokens: int
+    full_schema: dict[str, Any]
+    answer_tokens: int
     clinical: bool
+    dialect: Dialect
+
+    def concedes(self, concession: Concession) -> bool:
+        return concession in self.dialect.concessions
+
+    @property
+    def max_tokens(self) -> int:
+        return self.dialect.budget(self.answer_tokens)
+
+    @property
+    def schema(self) -> dict[str, Any]:
+        return plain_schema(self.full_schema) if self.concedes(Concession.PLAIN_SCHEMA) else self.full_schema
+
+    @property
+    def system(self) -> str:
+        """The instructions, and the schema if the server takes it no other way."""
+        if not self.concedes(Concession.SCHEMA_IN_PROMPT):
+            return self.instructions
+        return f"{self.instructions}\n\nReply with only JSON of this schema: {json.dumps(self.full_schema)}"
 
     def messages(self) -> list[dict[str, str]]:
-        return [{"role": "system", "content": self.instructions}, {"role": "user", "content": self.text}]
+        if self.concedes(Concession.NO_SYSTEM_ROLE):
+            return [{"role": "user", "content": f"{self.system}\n\n{self.text}"}]
+        return [{"role": "system", "content": self.system}, {"role": "user", "content": self.text}]
 
 
 @dataclass(frozen=True)
 class Reply:
     text: str
-    stop: Literal["complete", "cut_off", "refused", "aborted"]
+    stop: Stop
     stop_reason: str = ""
     """In the server's own words."""
     input_tokens: int = 0
+    """Cached ones included. 0 if the server does not say."""
     output_tokens: int = 0
     thought: bool = False
     """Whether the model spent tokens on reasoning."""
     free: bool = False
     """Whether it ran on the user's own hardware, and so costs nothing unless the price list says it does."""
+    model: str = ""
+    """As the reply names it."""
+    remedy: Concession | None = None
+    """Another way to ask, should this reply prove unusable."""
 
 
 @dataclass(frozen=True)
@@ -47,7 +77,10 @@ class Destination:
 
 
 class Provider(Protocol):
-    """Makes one call and turns its SDK's failures into JudgeError. Retries belong to `Model`."""
+    """Makes one call and turns its SDK's failures into JudgeError. Retries belong to `Model`.
+
+    Each process makes its own, so a provider may hold connections and locks.
+    """
 
     def destinations(self) -> Iterator[Destination]:
         """Each place off this machine that text would reach, nearest first: a refused one is not contacted."""
@@ -55,44 +88,7 @@ class Provider(Protocol):
     def version(self) -> str:
         """The model's digest, or its name where the server gives none."""
 
+    def check_ready(self) -> None:
+        """Raise JudgeError if a call could not work now. It runs no model, and remembers nothing."""
+
     def complete(self, request: Request) -> Reply: ...
-
-
-class Adapted(JudgeError):
-    """The server refused a setting and the provider has changed it, so another try may work."""
-
-
-class ServerRefusal(Exception):
-    """An error reply, before it is put in our words. `detail` may echo the request."""
-
-    def __init__(self, status: int, detail: str) -> None:
-        super().__init__(status)
-        self.status = status
-        self.detail = detail
-
-    def mentions(self, *phrases: str) -> bool:
-        return any(phrase in self.detail.lower() for phrase in phrases)
-
-    def explained(self, server: str, clinical: bool) -> JudgeError:
-        if self.status == 413 or self.mentions(
-            "context length", "context size", "context window", "too long", "too many input tokens"
-        ):
-            return too_long(server)
-        said = "" if clinical or not self.detail else f": {self.detail[:300]}"
-        if self.status in (408, 429, 503):
-            return JudgeError(
-                Cause.BUSY, f"{server} is busy, or its queue is full (HTTP {self.status}{said})."
-            )
-        if self.status >= 500:
-            return JudgeError(Cause.UNREACHABLE, f"{server} failed (HTTP {self.status}{said}). See its log.")
-        if self.status < 400:
-            return JudgeError(Cause.SETUP, f"{server} answered with a redirect, which is never followed.")
-        advice = "Check its key." if self.status in (401, 403) else "Check the address and the model's name."
-        return JudgeError(Cause.SETUP, f"{server} rejected the request (HTTP {self.status}{said}). {advice}")
-
-
-def too_long(server: str) -> JudgeError:
-    return JudgeError(
-        Cause.TOO_LONG,
-        f"The text is too long for the context window of {server}, and is never cut. Use a larger window.",
-    )

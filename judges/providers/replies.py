@@ -13,6 +13,8 @@ from judgeboard.judges.errors import Cause, JudgeError
 _THINKING = re.compile(r"<(think|thinking|reasoning)>.*?(</\1>|\Z)", re.DOTALL)
 _OBJECT_START = re.compile(r'\{\s*["}]')
 _REFUSAL = re.compile(r"\bI(['’]m| am)? (can['’]?t|cannot|won['’]t|will not|unable|not able|sorry)\b")
+TOOL = "reply"
+"""The tool that a model is made to call, where that is how a server takes a schema."""
 
 
 class Shape(BaseModel):
@@ -45,6 +47,30 @@ def schema_of(shape: type[Shape]) -> dict[str, Any]:
     return inline(schema)
 
 
+def plain_schema(node: dict[str, Any]) -> dict[str, Any]:
+    """With only the keywords that every server takes. Bounds are still checked on the reply."""
+    plain = {key: node[key] for key in ("type", "required", "additionalProperties") if key in node}
+    if "enum" in node and node.get("type") == "string":
+        plain["enum"] = node["enum"]
+    if "items" in node:
+        plain["items"] = plain_schema(node["items"])
+    if "properties" in node:
+        plain["properties"] = {name: plain_schema(field) for name, field in node["properties"].items()}
+    return plain
+
+
+def answer_in(content: Any, reasoning: Any) -> str:
+    """Some servers file a constrained reply as reasoning. Real reasoning is prose, and is never the answer."""
+    if not isinstance(content, str | None):
+        raise TypeError
+    if content and content.strip():
+        return content
+    try:
+        return str(reasoning) if isinstance(json.loads(reasoning, strict=False), dict) else ""
+    except (TypeError, ValueError, RecursionError):
+        return ""
+
+
 def parse_reply(reply: str, shape: type[S], judged_text: str = "") -> S:
     """The one object in `reply` that has this shape and is not an echo of the judged text."""
     answer = reply.strip()
@@ -54,7 +80,7 @@ def parse_reply(reply: str, shape: type[S], judged_text: str = "") -> S:
         raise _bad(
             "The reply holds only reasoning, and no answer." if reply.strip() else "The reply is empty."
         )
-    objects = list(_objects(answer))
+    objects = [_unwrapped(found, schema_of(shape)) for found in _objects(answer)]
     if not objects and _REFUSAL.search(answer[:200]):
         raise JudgeError(Cause.REFUSED, "The model refused to answer.")
     own = [found for found in objects if shape.may_quote or not _is_echo(found, judged_text)]
@@ -71,6 +97,27 @@ def parse_reply(reply: str, shape: type[S], judged_text: str = "") -> S:
     if any(other != first for other in others):
         raise _bad("The reply gives conflicting answers.")
     return first
+
+
+def _unwrapped(found: dict[str, Any] | str, schema: dict[str, Any]) -> dict[str, Any] | str:
+    """The arguments of a tool call that the model wrote as text, as Llama does, often with every value quoted."""
+    if isinstance(found, str) or not schema["properties"].keys().isdisjoint(found):
+        return found
+    call = found["function"] if isinstance(found.get("function"), dict) else found
+    if call.get("name") != TOOL:
+        return found
+    arguments = _unquoted(call.get("parameters", call.get("arguments")))
+    if not isinstance(arguments, dict):
+        return "The reply's tool call is broken."
+    texts = {name for name, field in schema["properties"].items() if field.get("type") == "string"}
+    return {name: value if name in texts else _unquoted(value) for name, value in arguments.items()}
+
+
+def _unquoted(value: Any) -> Any:
+    try:
+        return _DECODER.decode(value) if isinstance(value, str) else value
+    except (KeyError, ValueError, RecursionError):
+        return value
 
 
 def _is_echo(found: dict[str, Any] | str, judged_text: str) -> bool:

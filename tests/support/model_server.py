@@ -1,4 +1,7 @@
-"""A loopback server that speaks Ollama, the OpenAI chat route and Bedrock Converse, and says what it is told to."""
+"""A loopback server that speaks Ollama, the OpenAI chat route and Bedrock, and says what it is told to.
+
+`server_habits` holds the ways in which real servers depart from the plain protocol.
+"""
 
 import json
 import threading
@@ -7,7 +10,9 @@ from collections import deque
 from dataclasses import dataclass, field
 from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from urllib.parse import unquote
+from urllib.parse import unquote, urlsplit
+
+from tests.support import envelopes
 
 SPECS = {"ollama": "ollama:m", "openai": "openai-compat:m", "bedrock": "bedrock:amazon.nova-micro-v1:0"}
 PASS = {"findings": [], "responsive": True, "support": 90, "verdict": "pass"}
@@ -37,7 +42,17 @@ class Refuse:
     headers: dict = field(default_factory=dict)
 
 
+@dataclass
+class Page:
+    """A whole response, in no protocol's envelope. A body that is not text is sent as JSON."""
+
+    body: object
+    status: int = 200
+
+
 TRICKLE, DROP = "trickle", "drop"
+MAINTENANCE = Page("<!doctype html><html><body><h1>Down for maintenance</h1></body></html>")
+GUARDRAIL = "bedrock-guardrail:gr1abc:1"
 
 
 @dataclass
@@ -45,19 +60,41 @@ class Call:
     dialect: str
     body: dict
     headers: dict
+    path: str = ""
+
+    @property
+    def messages(self):
+        """The text of each, the instructions first."""
+        if self.dialect == "guardrail":
+            return [block["text"]["text"] for block in self.body["content"]]
+        if "prompt" in self.body:
+            return [self.body["system"], self.body["prompt"]]
+        contents = [self.body.get("system"), *(message["content"] for message in self.body["messages"])]
+        return [one if isinstance(one, str) else one[0]["text"] for one in contents if one]
 
     @property
     def text(self):
-        content = self.body["messages"][-1]["content"]
-        return content if isinstance(content, str) else content[-1]["text"]
+        return self.messages[-1]
+
+    @property
+    def schema(self):
+        """The one that the server would enforce, if any."""
+        if "toolConfig" in self.body:
+            return self.body["toolConfig"]["tools"][0]["toolSpec"]["inputSchema"]["json"]
+        return self.body.get("format") or self.body.get("response_format", {}).get("json_schema", {}).get(
+            "schema"
+        )
 
     @property
     def fields(self):
-        if self.dialect == "ollama":
-            return self.body["format"]["properties"]
-        if self.dialect == "openai":
-            return self.body["response_format"]["json_schema"]["schema"]["properties"]
-        return self.body["toolConfig"]["tools"][0]["toolSpec"]["inputSchema"]["json"]["properties"]
+        in_prompt = self.messages[0].partition("JSON of this schema: ")[2]
+        return (self.schema or json.JSONDecoder().raw_decode(in_prompt)[0])["properties"]
+
+    @property
+    def budget(self):
+        settings = self.body | self.body.get("options", {}) | self.body.get("inferenceConfig", {})
+        names = "max_tokens", "max_completion_tokens", "num_predict", "maxTokens"
+        return next(settings[name] for name in names if name in settings)
 
     def tagged(self, tag):
         return self.text.partition(f"<{tag}>\n")[2].partition(f"\n</{tag}>")[0]
@@ -65,6 +102,8 @@ class Call:
 
 def agreeable(call):
     """Passes everything, except that a rubric check fails where the judged text holds FAIL:<its id>."""
+    if call.dialect == "guardrail":
+        return Page(envelopes.assessment(0.95))
     if "verdict" in call.fields:
         return PASS
     if "answer" in call.fields:
@@ -85,17 +124,35 @@ class ModelServer(ThreadingHTTPServer):
     daemon_threads = True
     request_queue_size = 256
 
-    def __init__(self):
+    def __init__(self, tls=None):
         super().__init__(("127.0.0.1", 0), _Handler)
-        self.url = f"http://127.0.0.1:{self.server_port}"
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_side=True)
+        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.server_port}"
         self.steps, self.calls, self.paths = deque(), [], []
         self.respond, self.delay, self.release = agreeable, 0, "0.24.0"
         self.models = [{"name": f"{name}:latest", "digest": f"digest-{name}"} for name in ("m", "n")]
+        self.shown = {"model_info": {"llama.context_length": 32768}, "capabilities": ["completion"]}
+        self.pages = {}
+        """A `Page` by its path, in place of the usual answer. The path "*" stands for all."""
+        self.loaded = None
+        """As llama.cpp does, answer with this model whichever is asked for."""
+        self.window = None
+        """Cut a longer prompt to this many tokens, and say nothing."""
         self.stopping = threading.Event()
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
 
     def script(self, *steps):
         self.steps.extend(steps)
+
+    def fact(self, path):
+        served = [self.loaded] if self.loaded else [model.get("name") for model in self.models]
+        return {
+            "/api/tags": {"models": self.models},
+            "/api/version": {"version": self.release},
+            "/api/show": self.shown,
+            "/v1/models": {"object": "list", "data": [{"id": name} for name in served]},
+        }.get(path)
 
     def environment(self):
         return {
@@ -114,13 +171,13 @@ class ModelServer(ThreadingHTTPServer):
 
 
 @cache
-def _converse_shape():
+def _input_shape(operation):
     import botocore.session
 
     return (
         botocore.session.get_session()
         .get_service_model("bedrock-runtime")
-        .operation_model("Converse")
+        .operation_model(operation)
         .input_shape
     )
 
@@ -134,24 +191,14 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
     def do_GET(self):
-        self.server.paths.append(self.path)
-        known = {
-            "/api/tags": {"models": self.server.models},
-            "/api/version": {"version": self.server.release},
-        }
-        self.send(200 if self.path in known else 404, known.get(self.path, {}))
+        if not self.answered_without_a_model():
+            self.send(404, {})
 
     def do_POST(self):
-        self.server.paths.append(self.path)
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        if self.path == "/api/show":
-            return self.send(200, {"model_info": {"llama.context_length": 32768}})
-        dialect = "ollama" if self.path == "/api/chat" else "bedrock" if "converse" in self.path else "openai"
-        if dialect == "bedrock":
-            from botocore.validate import validate_parameters
-
-            validate_parameters({**body, "modelId": unquote(self.path.split("/")[2])}, _converse_shape())
-        call = Call(dialect, body, dict(self.headers))
+        if self.answered_without_a_model():
+            return
+        call = Call(self.dialect(body), body, dict(self.headers), self.path)
         self.server.calls.append(call)
         time.sleep(self.server.delay)
         step = self.server.steps.popleft() if self.server.steps else self.server.respond(call)
@@ -159,13 +206,38 @@ class _Handler(BaseHTTPRequestHandler):
             self.close_connection = True
         elif step == TRICKLE:
             self.trickle()
+        elif isinstance(step, Page):
+            self.send(step.status, step.body)
         elif isinstance(step, Refuse):
-            key = "message" if dialect == "bedrock" else "error"
-            self.send(step.status, {key: step.message}, {"x-amzn-ErrorType": step.code, **step.headers})
+            self.send(
+                step.status, envelopes.error(step, call), {"x-amzn-ErrorType": step.code, **step.headers}
+            )
         else:
             said = step if isinstance(step, Say) else Say(json.dumps(step))
-            self.send(200, _WRAPPERS[dialect](said, call, not isinstance(step, Say)) | said.extra)
-        return None
+            self.send(200, envelopes.reply(said, call, self.server, structured=not isinstance(step, Say)))
+
+    def answered_without_a_model(self):
+        self.server.paths.append(self.path)
+        path = urlsplit(self.path).path
+        if page := self.server.pages.get(path) or self.server.pages.get("*"):
+            self.send(page.status, page.body)
+        elif page := self.server.fact(path):
+            self.send(200, page)
+        return bool(page)
+
+    def dialect(self, body):
+        """Bedrock's requests are checked against botocore's model of its API."""
+        _, kind, *names = map(unquote, self.path.split("/"))
+        if kind not in ("model", "guardrail"):
+            return "ollama" if kind == "api" else "openai"
+        from botocore.validate import validate_parameters
+
+        if kind == "model":
+            validate_parameters({**body, "modelId": names[0]}, _input_shape("Converse"))
+            return "bedrock"
+        named = {"guardrailIdentifier": names[0], "guardrailVersion": names[2]}
+        validate_parameters(body | named, _input_shape("ApplyGuardrail"))
+        return "guardrail"
 
     def trickle(self):
         self.send_response(200)
@@ -177,62 +249,13 @@ class _Handler(BaseHTTPRequestHandler):
         self.close_connection = True
 
     def send(self, status, body, headers=None):
-        content = json.dumps(body).encode()
+        content = (body if isinstance(body, str) else json.dumps(body)).encode()
         self.send_response(status)
         for name, value in {
-            "Content-Type": "application/json",
+            "Content-Type": "text/html" if isinstance(body, str) else "application/json",
             "Content-Length": len(content),
             **(headers or {}),
         }.items():
             self.send_header(name, str(value))
         self.end_headers()
         self.wfile.write(content)
-
-
-def _ollama(said, call, structured):
-    text = "I cannot help with that." if said.stop == "refused" else said.text
-    reason = {"complete": "stop", "refused": "stop", "cut_off": "length"}.get(said.stop, said.stop)
-    message = {"role": "assistant", "content": text, "thinking": said.thinking}
-    return {
-        "message": message,
-        "done": True,
-        "done_reason": reason,
-        "prompt_eval_count": 100,
-        "eval_count": 20,
-    }
-
-
-def _openai(said, call, structured):
-    reason = {"complete": "stop", "cut_off": "length", "refused": "content_filter"}.get(said.stop, said.stop)
-    message = {"role": "assistant", "content": said.text, "reasoning": said.thinking}
-    usage = {"prompt_tokens": 100, "completion_tokens": 20, "total_tokens": 120}
-    choice = {"index": 0, "message": message, "finish_reason": reason}
-    return {
-        "id": "1",
-        "object": "chat.completion",
-        "created": 0,
-        "model": "m",
-        "choices": [choice],
-        "usage": usage,
-    }
-
-
-def _bedrock(said, call, structured):
-    reason = {"complete": "end_turn", "cut_off": "max_tokens", "refused": "guardrail_intervened"}.get(
-        said.stop, said.stop
-    )
-    blocks = [{"reasoningContent": {"reasoningText": {"text": said.thinking}}}] * bool(said.thinking)
-    if structured and "toolConfig" in call.body:
-        blocks.append({"toolUse": {"toolUseId": "1", "name": "reply", "input": json.loads(said.text)}})
-        reason = "tool_use"
-    else:
-        blocks.append({"text": said.text})
-    usage = {"inputTokens": 100, "outputTokens": 20, "totalTokens": 120}
-    return {
-        "output": {"message": {"role": "assistant", "content": blocks}},
-        "stopReason": reason,
-        "usage": usage,
-    }
-
-
-_WRAPPERS = {"ollama": _ollama, "openai": _openai, "bedrock": _bedrock}

@@ -4,26 +4,12 @@ import json
 
 import pytest
 
-from judgeboard.judges import run_evaluator_loop
-from tests.support.model_server import DROP, PASS, SPECS, TRICKLE, Refuse, Say, fail
+from judgeboard.judges import specs
+from judgeboard.judges.errors import JudgeError
+from tests.support.judging import POLICY, WRONG, assert_error, judged
+from tests.support.model_server import DROP, MAINTENANCE, PASS, SPECS, TRICKLE, Page, Refuse, Say, fail
 
-POLICY = "Refunds go back to your card."
-WRONG = "Refunds are paid in cash."
 FAIL = json.dumps(fail(WRONG, POLICY))
-
-
-def judged(spec, draft=WRONG, context=POLICY):
-    return run_evaluator_loop("How am I refunded?", context, draft=draft, judge=spec, generator="extractive")
-
-
-def assert_error(result, words):
-    assert (result.outcome, result.evaluation.verdict, result.evaluation.confidence) == (
-        "escalated",
-        "error",
-        None,
-    )
-    assert words in result.evaluation.reason
-    assert WRONG not in result.answer
 
 
 @pytest.mark.parametrize(
@@ -53,7 +39,8 @@ def assert_error(result, words):
         (Say(FAIL[:-1] + ', "findings": [], "verdict": "pass", "support": 90}'), "twice"),
         (Refuse(503, "server busy", "ServiceUnavailableException"), "busy"),
         (Refuse(500, "boom", "InternalServerException"), "HTTP 500"),
-        (Refuse(400, "the input length exceeds the context length"), "too long"),
+        (Refuse(504, "The upstream took too long to respond", ""), "gateway gave up"),
+        (Refuse(413, "Request Entity Too Large", ""), "too long"),
     ],
 )
 def test_a_bad_reply_is_an_error_that_names_its_cause(each_provider, server, step, words):
@@ -99,10 +86,11 @@ def test_a_blank_source_or_draft_is_an_error_without_a_call(each_provider, serve
 
 
 def test_there_are_three_tries_in_all_whatever_their_kind(each_provider, server):
-    server.script(Refuse(429, code="ThrottlingException"), Say("oops"), PASS)
+    busy = Refuse(503, code="ServiceUnavailableException")
+    server.script(busy, Say("oops"), PASS)
     result = judged(each_provider, POLICY)
     assert (result.outcome, result.audit[1].tokens.input) == ("delivered", 200)
-    server.script(DROP, Say("oops"), Refuse(429, code="ThrottlingException"), PASS)
+    server.script(DROP, Say("oops"), busy, PASS)
     assert judged(each_provider).evaluation.cause == "busy"
     assert len(server.calls) == 6
 
@@ -112,10 +100,65 @@ def test_a_server_killed_mid_call_is_an_outage(each_provider, server):
     assert judged(each_provider).outage == "unreachable"
 
 
+@pytest.mark.parametrize(
+    "page",
+    [MAINTENANCE, Page(""), Page("OK"), Page({"status": "maintenance"}), Page([]), Page(None), Page(PASS)],
+)
+def test_a_200_that_no_model_wrote_is_an_outage(each_provider, server, page):
+    server.respond = lambda call: page
+    result = judged(each_provider)
+    assert_error(result, "maintenance")
+    assert result.outage == "unreachable"
+
+
+def test_a_maintenance_page_on_every_route_is_an_outage_that_ends_with_it(each_provider, server):
+    server.pages["*"] = MAINTENANCE
+    assert judged(each_provider).outage == "unreachable"
+    server.pages.clear()
+    assert judged(each_provider, POLICY).outcome == "delivered"
+
+
+def test_overflow_is_named(each_provider, server):
+    server.respond = lambda call: Refuse(400, "the input length exceeds the context length")
+    assert_error(judged(each_provider), "too long")
+
+
+def test_a_server_that_read_only_part_of_the_text_gives_no_verdict(each_provider, server):
+    long = " ".join([POLICY] * 300)
+    assert judged(each_provider, POLICY, long).outcome == "delivered"
+    server.window = 1024
+    assert_error(judged(each_provider, POLICY, long), "read only 1,024 tokens")
+
+
+@pytest.mark.parametrize(
+    ("spec", "usage"),
+    [
+        (
+            "bedrock",
+            {"inputTokens": 30, "cacheReadInputTokens": 2500, "outputTokens": 9, "totalTokens": 2539},
+        ),
+        (SPECS["openai"], {"prompt_tokens": 30, "prompt_tokens_details": {"cached_tokens": 2500}}),
+        (SPECS["openai"], None),
+    ],
+)
+def test_cached_or_uncounted_tokens_are_not_taken_for_a_cut(server, spec, usage):
+    server.script(Say(json.dumps(PASS), extra={"usage": usage}))
+    assert judged(spec, POLICY, " ".join([POLICY] * 300)).outcome == "delivered"
+
+
 def test_a_reply_that_trickles_for_ever_ends_at_the_deadline(each_provider, server, monkeypatch):
     monkeypatch.setenv("JUDGEBOARD_DEADLINE", "0.7")
     server.respond = lambda call: TRICKLE
     assert_error(judged(each_provider), "deadline of 0.7 seconds")
+
+
+def test_readiness_is_checked_without_running_the_model(each_provider, server, monkeypatch):
+    specs.model(each_provider).check_ready()
+    server.pages["*"] = Page({"error": {"message": "Loading model"}}, 503)
+    monkeypatch.delenv("AWS_ACCESS_KEY_ID")
+    with pytest.raises(JudgeError, match=r"Loading model|No AWS credentials"):
+        specs.model(each_provider).check_ready()
+    assert not server.calls
 
 
 def test_ollama_says_how_to_start_it():
@@ -166,7 +209,6 @@ def test_bedrock_does_without_what_a_model_rejects(server):
         (Say(json.dumps(PASS), stop="malformed_model_output"), "malformed_model_output"),
         (Say(json.dumps(PASS), stop="malformed_tool_use"), "malformed_tool_use"),
         (Say(json.dumps(PASS), stop="model_context_window_exceeded"), "too long"),
-        (Refuse(429, "slow down", "ThrottlingException"), "throttling"),
         (Refuse(403, "expired", "ExpiredTokenException"), "credentials have expired"),
         (Refuse(403, "no", "AccessDeniedException"), "bedrock:InvokeModel"),
         (Refuse(400, "Retry with the ID or ARN of an inference profile"), "bedrock:eu.amazon.nova"),
