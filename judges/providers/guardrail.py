@@ -16,14 +16,14 @@ from judgeboard.judges.providers.refusals import not_a_reply
 from judgeboard.judges.usage import Usage
 from judgeboard.storage.errors import InputError
 
-KIND = "bedrock-guardrail"
+GUARDRAIL = "bedrock-guardrail"
 MAX_QUERY_CHARACTERS = 1000
 _PARTS = (
     ("source", "grounding_source", 100_000),
     ("question", "query", MAX_QUERY_CHARACTERS),
     ("draft", "guard_content", 5000),
 )
-_SPEC = re.compile(rf"{KIND}:(arn:[^/\s]+/[a-z0-9]+|[a-z0-9]+):([1-9][0-9]*|DRAFT)")
+_SPEC = re.compile(rf"{GUARDRAIL}:(arn:[^/\s]+/[a-z0-9]+|[a-z0-9]+):([1-9][0-9]*|DRAFT)")
 _GROUNDING_UNITS = "contextualGroundingPolicyUnits"
 
 
@@ -48,10 +48,14 @@ class Assessment:
     usage: Usage
 
 
+def is_guardrail(spec: str) -> bool:
+    return spec.startswith(f"{GUARDRAIL}:")
+
+
 def identify(spec: str) -> tuple[str, str]:
     """The guardrail's id or ARN, and its version."""
     if not (found := _SPEC.fullmatch(spec)):
-        raise InputError(f"Name a guardrail as {KIND}:ID:VERSION, where VERSION is a number or DRAFT.")
+        raise InputError(f"Name a guardrail as {GUARDRAIL}:ID:VERSION, where VERSION is a number or DRAFT.")
     return found[1], found[2]
 
 
@@ -69,7 +73,7 @@ class Guardrail:
 
     def admit(self, clinical: bool) -> None:
         if clinical:
-            require_allowed([Destination("bedrock", (KIND, self.name))], self.name)
+            require_allowed([Destination("bedrock", (GUARDRAIL, self.name))], self.name)
 
     def version(self, clinical: bool) -> str:
         self.admit(clinical)
@@ -118,7 +122,7 @@ class Guardrail:
 
     def _cost(self, units: dict[str, int]) -> float | None:
         """Unknown if the guardrail's other policies were billed too."""
-        price = price_of(self.name) or price_of(KIND)
+        price = price_of(self.name) or price_of(GUARDRAIL)
         billed = {name for name, count in units.items() if count and "Free" not in name} - {"wordPolicyUnits"}
         return price.of(units[_GROUNDING_UNITS], 0) if price and billed == {_GROUNDING_UNITS} else None
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from judgeboard.judges.errors import Cause, JudgeError
 from judgeboard.judges.providers import ollama_catalogue as catalogue
-from judgeboard.judges.providers.dialect import THINKING_TOKENS, Adapted, Concession
+from judgeboard.judges.providers.dialect import THINKING_TOKENS, Adapted, Concession, Signs
 from judgeboard.judges.providers.ollama_catalogue import Facts, is_forwarded, name_of
 from judgeboard.judges.providers.provider import Destination, Reply, Request
 from judgeboard.judges.providers.refusals import ServerRefusal, not_a_reply, too_long
@@ -20,7 +20,7 @@ _SMALLEST_WINDOW = 4096
 _FRESH_SECONDS = 30
 _HAS_LOCAL_SUFFIX = (0, 18, 0)
 _MAY_OMIT_CACHED_TOKENS = (0, 30)
-_SIGNS = {Concession.PLAIN_SCHEMA: ("schema", "grammar")}
+_SIGNS: Signs = {Concession.PLAIN_SCHEMA: ("schema", "grammar")}
 
 
 def connect() -> SdkServer:

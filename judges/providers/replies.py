@@ -49,7 +49,9 @@ def schema_of(shape: type[Shape]) -> dict[str, Any]:
 
 def plain_schema(node: dict[str, Any]) -> dict[str, Any]:
     """With only the keywords that every server takes. Bounds are still checked on the reply."""
-    plain = {key: node[key] for key in ("type", "required", "additionalProperties") if key in node}
+    plain: dict[str, Any] = {
+        key: node[key] for key in ("type", "required", "additionalProperties") if key in node
+    }
     if "enum" in node and node.get("type") == "string":
         plain["enum"] = node["enum"]
     if "items" in node:
