@@ -3,10 +3,12 @@
 import os
 from functools import lru_cache
 
+from judgeboard.judges.gate.guardrail_judge import GuardrailJudge
 from judgeboard.judges.gate.jury import Jury
 from judgeboard.judges.gate.llm_judge import LLMJudge
 from judgeboard.judges.gate.verdict import DEFAULT_THRESHOLD, Judge
 from judgeboard.judges.gate.writers import EXTRACTIVE, ExtractiveWriter, LLMWriter, Writer
+from judgeboard.judges.providers.guardrail import GUARDRAIL, Guardrail, identify, is_guardrail
 from judgeboard.judges.providers.model import PROVIDERS, Model
 from judgeboard.judges.providers.prompts import digest_of
 from judgeboard.judges.rubric.answers import RubricJudge
@@ -17,7 +19,7 @@ from judgeboard.storage.limits import checked_name
 BUILTIN = "builtin"
 DEFAULT_BEDROCK = "bedrock:amazon.nova-micro-v1:0"
 _MAJORITY = "majority:"
-_CONNECTION_SETTINGS = ("JUDGEBOARD_", "OLLAMA_HOST", "AWS_")
+_CONNECTION_SETTINGS = ("JUDGEBOARD_", "OLLAMA_HOST", "AWS_", "SSL_CERT_")
 
 
 def judge_name(spec: str | None = None) -> str:
@@ -40,9 +42,11 @@ def _one(spec: str) -> str:
     kind, model = kind.strip().lower(), model.strip()
     if not model and kind in (BUILTIN, "bedrock"):
         return BUILTIN if kind == BUILTIN else DEFAULT_BEDROCK
+    if kind == GUARDRAIL:
+        return ":".join([kind, *identify(f"{kind}:{model}")])
     if kind not in PROVIDERS or not model:
         known = ", ".join(f"{provider}:MODEL" for provider in PROVIDERS)
-        raise InputError(f'"{spec.strip()}" is not a judge. Use builtin, {known}.')
+        raise InputError(f'"{spec.strip()}" is not a judge. Use builtin, {known} or {GUARDRAIL}:ID:VERSION.')
     return f"{kind}:{model.removesuffix(':latest') if kind == 'ollama' else model}"
 
 
@@ -50,7 +54,7 @@ def writer_name(spec: str | None, judge: str) -> str:
     """`spec` in full; or else the default, which is the judge's own model if it has one."""
     spec = (spec or "").strip() or os.environ.get("JUDGEBOARD_GENERATOR", "").strip()
     if not spec:
-        return next((member for member in members(judge) if member != BUILTIN), EXTRACTIVE)
+        return next((one for one in members(judge) if one.partition(":")[0] in PROVIDERS), EXTRACTIVE)
     return EXTRACTIVE if spec.lower() in (EXTRACTIVE, BUILTIN, "none") else _one(spec)
 
 
@@ -67,6 +71,8 @@ def gate_judge(spec: str | None = None) -> Judge:
         from judgeboard.judges.builtin.gate.judge import BuiltinJudge
 
         return BuiltinJudge(threshold_of(name))
+    if is_guardrail(name):
+        return GuardrailJudge(guardrail(name), threshold_of(name))
     return LLMJudge(model(name), threshold_of(name))
 
 
@@ -78,6 +84,8 @@ def gate_judge_version(name: str, *, clinical: bool) -> str:
         from judgeboard.judges.builtin.gate.judge import VERSION
 
         return VERSION
+    if is_guardrail(name):
+        return guardrail(name).version(clinical)
     return f"{model(name).version(clinical)}+{digest_of('gate_judge')}"
 
 
@@ -107,11 +115,24 @@ def usual_concurrency(*names: str) -> int:
 
 def model(name: str) -> Model:
     """Shared between calls, to keep its connections and what it has learnt about the server."""
-    return _model(
-        name, *((key, os.environ[key]) for key in os.environ if key.startswith(_CONNECTION_SETTINGS))
-    )
+    if is_guardrail(name):
+        raise InputError("A guardrail only judges support drafts. It cannot write answers or score a rubric.")
+    return _model(name, *_connection_settings())
+
+
+def guardrail(name: str) -> Guardrail:
+    return _guardrail(name, *_connection_settings())
+
+
+def _connection_settings() -> list[tuple[str, str]]:
+    return [(key, os.environ[key]) for key in os.environ if key.startswith(_CONNECTION_SETTINGS)]
 
 
 @lru_cache(maxsize=32)
 def _model(name: str, *_settings: tuple[str, str]) -> Model:
     return Model(name)
+
+
+@lru_cache(maxsize=32)
+def _guardrail(name: str, *_settings: tuple[str, str]) -> Guardrail:
+    return Guardrail(name)
