@@ -6,10 +6,9 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from judgeboard.judges.gate.scenarios import read_suite, write_suite
 from judgeboard.storage.clinical.inputs import Prompt, read_inventory
 from judgeboard.storage.errors import InputError
-from judgeboard.storage.payments.scenarios import Scenario
+from judgeboard.storage.sheets import write_sheet
 from judgeboard.storage.tables import read_table
 from judgeboard.storage.uploads import UserFile
 
@@ -110,9 +109,10 @@ def test_an_oversize_file_is_refused(tmp_path):
 
 
 @pytest.mark.parametrize("kind", ["csv", "xlsx"])
-def test_a_suite_survives_export_and_import(kind):
-    suite = [Scenario("=007", "-£5?", "@policy\nline", "'+1", "bell\x07 _x0041_", "delivered", None)]
-    assert read_suite(UserFile(f"s.{kind}", write_suite(suite, kind))) == suite
+def test_odd_text_survives_export_and_import(kind):
+    cells = ["=007", "-£5?", "@policy\nline", "'+1", "bell\x07 _x0041_"]
+    [row] = read_table(UserFile(f"s.{kind}", write_sheet(kind, list("abcde"), [cells]))).rows
+    assert list(row.cells.values()) == cells
 
 
 def test_one_stray_byte_does_not_spoil_a_utf8_file():
