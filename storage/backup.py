@@ -18,6 +18,7 @@ def back_up(database: Database, target: Path) -> None:
             partial = Path(folder) / "backup"
             partial.touch(mode=0o600)
             with (
+                database.read(),  # It notices a file that has gone, which `connect` would make anew.
                 closing(sqlite3.connect(database.path, timeout=60)) as source,
                 closing(sqlite3.connect(partial)) as copy,
             ):

@@ -1,21 +1,30 @@
-"""The hash chain over gate records and people's decisions."""
+"""The hash chain over gate records, people's decisions and changes of settings.
 
-import hashlib
+A chained row changes only when its text is erased or masked. Its entry then stays as it was, so that older heads
+still verify, and a later entry gives the row's digest before and after.
+"""
+
 import json
 import secrets
-from collections.abc import Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, RowMapping, Table, func, insert, literal_column, select
+from sqlalchemy import ColumnElement, Connection, RowMapping, Table, false, func, insert, select
 
 from judgeboard.storage.database import Database
-from judgeboard.storage.schema import chain, timestamp
-from judgeboard.storage.schema.clinical import review_notes, reviews, runs, scorings, sign_offs
+from judgeboard.storage.digests import digests, row_digest, sha256, stored_rows
+from judgeboard.storage.payments.bodies import DAMAGE
+from judgeboard.storage.schema import all_tables, chain, changes, timestamp
+from judgeboard.storage.schema.clinical import review_notes, reviews, runs, scorings
 from judgeboard.storage.schema.records import case_actions, gate_records
 
 GENESIS = "0" * 64
-_TABLES = {table.name: table for table in (gate_records, case_actions, reviews, sign_offs)}
+Amended = dict[str, dict[str, tuple[str, str]]]
+"""Table, then row id, then the row's digest before and after."""
+_HEAD = select(chain.c.position, chain.c.link).order_by(chain.c.position.desc()).limit(1)
 
 
 def new_id() -> str:
@@ -23,44 +32,61 @@ def new_id() -> str:
 
 
 def note_digest(salt: str, note: str) -> str:
-    return _sha256(salt + note)
-
-
-def _sha256(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()
-
-
-def _record_digest(record: Mapping[Any, Any]) -> str:
-    # Nulls are left out, so that a migration can add a column without breaking the chain.
-    values = {str(name): value for name, value in record.items() if value is not None}
-    return _sha256(json.dumps(values, sort_keys=True, default=repr))
+    return sha256(salt + note)
 
 
 def next_link(previous: str, position: int, kind: str, record_id: str, digest: str) -> str:
-    return _sha256(json.dumps([previous, position, kind, record_id, digest]))
+    return sha256(json.dumps([previous, position, kind, record_id, digest]))
+
+
+def last_seq(connection: Connection, table: Table) -> int:
+    return connection.scalar(select(func.max(table.c.seq))) or 0
 
 
 def append(connection: Connection, table: Table, rows: Sequence[Mapping[str, Any]]) -> Sequence[RowMapping]:
     """Insert `rows` and chain them, inside the caller's write transaction. Returns them as stored."""
-    before = connection.scalar(select(func.max(table.c.seq))) or 0
+    before = last_seq(connection, table)
     connection.execute(insert(table), [{"id": new_id(), "created_at": timestamp(), **row} for row in rows])
-    stored = (
-        connection.execute(_as_stored(table).where(table.c.seq > before).order_by("seq")).mappings().all()
-    )
-    last = connection.execute(
-        select(chain.c.position, chain.c.link).order_by(chain.c.position.desc()).limit(1)
-    )
-    position, link = last.first() or (0, GENESIS)
+    return extend(connection, table, before)
+
+
+def extend(connection: Connection, table: Table, after: int) -> Sequence[RowMapping]:
+    """Chain the rows that this transaction has inserted after the `seq` given."""
+    stored = list(stored_rows(connection, table, table.c.seq > after))
+    position, link = connection.execute(_HEAD).first() or (0, GENESIS)
     entries = []
     for record in stored:
         if not record["sample"]:
             position += 1
-            entry = {"kind": table.name, "record_id": record["id"], "digest": _record_digest(record)}
+            entry = {"kind": table.name, "record_id": record["id"], "digest": row_digest(record)}
             link = next_link(link, position, **entry)
             entries.append({**entry, "position": position, "link": link})
     if entries:
         connection.execute(insert(chain), entries)
     return stored
+
+
+def append_change(
+    connection: Connection,
+    kind: str,
+    subject: str,
+    person: str,
+    detail: Mapping[str, Any],
+    amended: Amended | None = None,
+) -> None:
+    row = {"kind": kind, "subject": subject, "person": person, "detail": detail, "amended": amended or None}
+    append(connection, changes, [{**row, "sample": False}])
+
+
+@contextmanager
+def amending(connection: Connection, table: Table, seqs: Collection[int], amended: Amended) -> Iterator[None]:
+    """Note in `amended` how the block changes these rows. Pass it to `append_change` in the same transaction."""
+    these = (table.c.seq.in_(seqs), ~table.c.sample)
+    before = dict(digests(connection, table, *these))
+    yield
+    for row_id, digest in digests(connection, table, *these):
+        if digest != before[row_id]:
+            amended.setdefault(table.name, {})[row_id] = (before[row_id], digest)
 
 
 @dataclass(frozen=True)
@@ -73,7 +99,12 @@ class Verification:
 def verify(database: Database, earlier_head: str | None = None) -> Verification:
     """Check every link. `earlier_head`, kept elsewhere, also catches a removed tail or a rebuilt chain."""
     with database.read() as connection:
-        unclaimed = {name: dict(_digests(connection, table)) for name, table in _TABLES.items()}
+        unclaimed = {
+            table.name: dict(digests(connection, table, ~_is_sample(table)))
+            for table in all_tables()
+            if table.info.get("chained")
+        }
+        _undo_amendments(connection, unclaimed)
         link, count = GENESIS, 0
         head_seen = earlier_head in (None, GENESIS)
         for entry in connection.execute(select(chain).order_by(chain.c.position)):
@@ -107,22 +138,27 @@ def verify(database: Database, earlier_head: str | None = None) -> Verification:
     return Verification(count, link, faults[0] if faults else None)
 
 
-def _as_stored(table: Table) -> Any:
-    """Raw values, so that a record too damaged to decode is still named."""
-    return select(literal_column("*")).select_from(table)
-
-
-def _digests(connection: Connection, table: Table) -> Iterator[tuple[str, str]]:
-    for record in connection.execute(_as_stored(table).where(~_is_sample(table))).mappings():
-        yield record["id"], _record_digest(record)
+def _undo_amendments(connection: Connection, found: dict[str, dict[str, str]]) -> None:
+    """Step each amended row back to its first digest. A change at any step, before or after, breaks the trail."""
+    steps = defaultdict(list)
+    for change in stored_rows(connection, changes, changes.c.amended.is_not(None)):
+        with suppress(*DAMAGE):  # The change is itself chained, so damage to it is reported.
+            for kind, rows in json.loads(change["amended"]).items():
+                for row_id, (before, after) in rows.items():
+                    steps[kind, row_id].append((before, after))
+    for (kind, row_id), trail in steps.items():
+        if row_id in (rows := found.get(kind, {})):
+            for before, after in reversed(trail):
+                rows[row_id] = before if rows[row_id] == after else "changed"
 
 
 def _is_sample(table: Table) -> ColumnElement[bool]:
     """The flag alone is not enough, or it would excuse a forged row about a real case."""
-    samples = select(gate_records.c.id).where(gate_records.c.origin == "sample")
-    sample_scorings = select(scorings.c.id).join(runs).where(runs.c.sample)
     if table is gate_records:
         return table.c.sample & (table.c.origin == "sample")
-    return table.c.sample & (
-        table.c.record_id.in_(samples) if table is case_actions else table.c.scoring_id.in_(sample_scorings)
-    )
+    if table is case_actions:
+        samples = select(gate_records.c.id).where(gate_records.c.origin == "sample")
+        return table.c.sample & table.c.record_id.in_(samples)
+    if "scoring_id" in table.c:
+        return table.c.sample & table.c.scoring_id.in_(select(scorings.c.id).join(runs).where(runs.c.sample))
+    return false()

@@ -7,7 +7,8 @@ from judgeboard.judges.gate.enquiry import Enquiry
 from judgeboard.judges.gate.loop import Gate, OnStage
 from judgeboard.judges.gate.result import GateResult
 from judgeboard.storage.database import open_database
-from judgeboard.storage.payments.records import Origin, Record, store_records
+from judgeboard.storage.errors import InputError
+from judgeboard.storage.payments.records import USUAL_PURPOSES, Origin, Purpose, Record, store_records
 from judgeboard.storage.schema import timestamp
 
 
@@ -45,32 +46,74 @@ def run_evaluator_loop(
 
 
 def decide_and_record(
-    gate: Gate, enquiry: Enquiry, origin: Origin, on_stage: OnStage = lambda stage: None
+    gate: Gate,
+    enquiry: Enquiry,
+    origin: Origin,
+    on_stage: OnStage = lambda stage: None,
+    *,
+    purpose: Purpose | None = None,
+    leads_to: str | None = None,
 ) -> GateResult:
     result = gate.decide(enquiry, on_stage)
-    record([(enquiry, result, None)], origin)
+    store_records(open_database(), [record_of(enquiry, result, origin, purpose=purpose, leads_to=leads_to)])
     return result
 
 
 def record(decided: Sequence[tuple[Enquiry, GateResult, str | None]], origin: Origin) -> None:
     """Store each enquiry with its result and, for a row of a batch, the key by which it resumes."""
-    rows = []
-    for enquiry, result, batch_key in decided:
-        stored = Record(
-            id=result.record_id,
-            created_at=timestamp(),
-            origin=origin,
-            outcome=result.outcome,
-            judge=result.evaluation.judge,
-            question=enquiry.question,
-            context=enquiry.context,
-            result=result.to_json(),
-            milliseconds=result.milliseconds,
-            cost=result.cost,
-            reference=enquiry.reference,
-            batch_key=batch_key,
-            outage=result.outage,
-        )
-        words = [enquiry.question, enquiry.context, *(stage.output or "" for stage in result.audit)]
-        rows.append((stored, "\n".join(words)))
-    store_records(open_database(), rows)
+    records = [record_of(enquiry, result, origin, batch_key=key) for enquiry, result, key in decided]
+    store_records(open_database(), records)
+
+
+def record_of(
+    enquiry: Enquiry,
+    result: GateResult,
+    origin: Origin,
+    *,
+    purpose: Purpose | None = None,
+    leads_to: str | None = None,
+    batch_key: str | None = None,
+    idempotency_key: str | None = None,
+    request_digest: str | None = None,
+) -> Record:
+    return Record(
+        id=result.record_id,
+        created_at=timestamp(),
+        origin=origin,
+        outcome=result.outcome,
+        judge=result.evaluation.judge,
+        question=enquiry.question,
+        grounds=enquiry.grounds,
+        result=result.to_json(),
+        milliseconds=result.milliseconds,
+        cost=result.cost,
+        reference=enquiry.reference,
+        batch_key=batch_key,
+        outage=result.outage,
+        customer=enquiry.customer,
+        purpose=purpose or USUAL_PURPOSES[origin],
+        leads_to=leads_to,
+        idempotency_key=idempotency_key,
+        request_digest=request_digest,
+    )
+
+
+def enquiry_in(record: Record, draft: str | None = None) -> Enquiry:
+    """The stored case, to be judged again with `draft`, or else with its own first draft.
+
+    It is checked like any other, since a record from before masking may hold a card number.
+    """
+    if record.erased_at:
+        raise InputError("The text of this case has been erased, so it cannot be judged again.")
+    if draft is None:
+        draft = GateResult.from_json(record.result).audit[0].output
+    grounds = record.grounds
+    return Enquiry.checked(
+        record.question,
+        grounds.sources,
+        draft,
+        record.reference,
+        transaction=grounds.transaction,
+        history=grounds.history,
+        customer=record.customer,
+    )

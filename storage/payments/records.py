@@ -1,19 +1,33 @@
-"""Gate records: the compliance trail, and finding things in it."""
+"""Gate records: the compliance trail."""
 
+import secrets
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, fields
-from datetime import date, timedelta
+from dataclasses import dataclass, fields, replace
 from typing import Any, Literal
 
-from sqlalchemy import ColumnElement, Connection, column, delete, func, or_, select, table
-from sqlalchemy.dialects.sqlite import insert
+from sqlalchemy import Connection, bindparam, delete, insert, select
 
 from judgeboard.storage import chain
 from judgeboard.storage.database import Database
-from judgeboard.storage.schema.records import case_actions, gate_days, gate_records
+from judgeboard.storage.errors import StorageError
+from judgeboard.storage.payments.bodies import DAMAGE, Body, detail_words, wordless_result
+from judgeboard.storage.payments.grounds import Grounds
+from judgeboard.storage.payments.texts import StoredParts, Text, drop_texts, unindex, write_texts
+from judgeboard.storage.payments.totals import add_to_days
+from judgeboard.storage.schema import timestamp
+from judgeboard.storage.schema.records import (
+    action_search,
+    case_actions,
+    gate_days,
+    gate_records,
+    record_texts,
+)
 
 Origin = Literal["live", "replay", "sample"]
-_search = table("gate_search", column("rowid"), column("words"))
+Purpose = Literal["call", "abandoned", "check", "retry", "resume", "replay", "trial"]
+"""Only a call's answer was returned to a caller. An abandoned one was decided after its caller had gone."""
+USUAL_PURPOSES: dict[Origin, Purpose] = {"live": "call", "replay": "replay", "sample": "trial"}
+ErasedFor = Literal["request", "age"]
 
 
 @dataclass(frozen=True)
@@ -24,7 +38,7 @@ class Record:
     outcome: str
     judge: str
     question: str
-    context: str
+    grounds: Grounds
     result: str
     """The gate's result, as JSON."""
     milliseconds: int
@@ -33,50 +47,110 @@ class Record:
     batch_key: str | None = None
     outage: str | None = None
     """The kind of outage that caused an escalation, if one did."""
+    customer: str | None = None
+    purpose: Purpose = "call"
+    leads_to: str | None = None
+    """The live record whose text this one reuses. Erasing that one erases this."""
+    idempotency_key: str | None = None
+    """Only a digest of it is stored, and read back."""
+    request_digest: str | None = None
+    erased_at: str | None = None
+    erased_for: ErasedFor | None = None
+
+    @property
+    def context(self) -> str:  # INTERIM
+        return self.grounds.text
+
+    def text(self) -> Text:
+        body, parts = Body.of(secrets.token_hex(16), self.question, self.grounds, self.result)
+        return Text.of(self.reference, self.customer, body, parts)
+
+    def erased(self, reason: ErasedFor) -> "Record":
+        """Its decisions without its words. Age leaves the caller's ids, so that a later request finds the case."""
+        left = replace(self, reference=None, customer=None) if reason == "request" else self
+        return replace(
+            left,
+            question="",
+            grounds=Grounds(()),
+            result=wordless_result(self.result),
+            batch_key=None,
+            idempotency_key=None,
+            request_digest=None,
+            erased_at=timestamp(),
+            erased_for=reason,
+        )
 
 
-RECORDS = select(*(gate_records.c[field.name] for field in fields(Record)))
-
-_day = insert(gate_days)
-_ADD_TO_DAY = _day.on_conflict_do_update(
-    index_elements=list(gate_days.primary_key),
-    set_={"slowest": func.max(gate_days.c.slowest, _day.excluded.slowest)}
-    | {n: gate_days.c[n] + _day.excluded[n] for n in ("requests", "milliseconds", "unpriced", "cost")},
-)
+class AlreadyStored(StorageError):
+    def __init__(self, record: Record) -> None:
+        super().__init__(f"Record {record.id} already has that idempotency key.")
+        self.record = record
 
 
-def store_records(database: Database, records: Sequence[tuple[Record, str]]) -> None:
-    """Store each record with the words that a search should find it by. All are stored, or none."""
-    rows = [{**vars(record), "sample": record.origin == "sample"} for record, _ in records]
-    days = [
-        {
-            "origin": record.origin,
-            "day": record.created_at[:10],
-            "judge": record.judge,
-            "outcome": record.outcome,
-            "requests": 1,
-            "milliseconds": record.milliseconds,
-            "slowest": record.milliseconds,
-            "unpriced": int(record.cost is None),
-            "cost": record.cost or 0.0,
-        }
-        for record, _ in records
-    ]
-    with database.write() as connection:
-        stored = chain.append(connection, gate_records, rows)
-        # The index cannot forget a row and samples can be removed, so they are searched directly.
-        words = [
-            {"rowid": row["seq"], "words": text}
-            for row, (_, text) in zip(stored, records, strict=True)
-            if not row["sample"]
+_COLUMNS = [field.name for field in fields(Record) if field.name in gate_records.c]
+RECORDS = select(*(gate_records.c[name] for name in _COLUMNS), *list(record_texts.c)[1:]).join(record_texts)
+_WITH_KEY = RECORDS.where(gate_records.c.idempotency_key == bindparam("key"))
+_ERASED_ON_REQUEST = select(gate_records.c.seq).filter_by(id=bindparam("id"), erased_for="request")
+_Packed = list[tuple[Record, Text]]
+
+
+def store_records(database: Database, records: Sequence[Record]) -> None:
+    """All are on disk when this returns, or none is. Calls from other threads share the commit."""
+    keyed = (
+        replace(one, idempotency_key=database.digest(one.idempotency_key)) if one.idempotency_key else one
+        for one in records
+    )
+    if packed := [(record, record.text()) for record in keyed]:
+        if earlier := database.write_together(_store_group, packed):
+            raise AlreadyStored(earlier)
+
+
+def _store_group(connection: Connection, group: list[_Packed]) -> list[Record | None]:
+    """For each caller, None, or the earlier record that has one of its idempotency keys."""
+    accepted: _Packed = []
+    taken: dict[str | None, Record] = {}
+    outcomes = []
+    for packed in group:
+        keyed = {record.idempotency_key: record for record, _ in packed if record.idempotency_key}
+        earlier = (taken.get(key) or _with_key(connection, key) for key in keyed)
+        outcomes.append(next(filter(None, earlier), None))
+        if not outcomes[-1]:
+            taken |= keyed
+            accepted += (_unless_erased(connection, record, text) for record, text in packed)
+    if accepted:
+        before = chain.last_seq(connection, gate_records)
+        rows = [
+            {name: getattr(record, name) for name in _COLUMNS}
+            | {"seq": seq, "sample": record.origin == "sample"}
+            for seq, (record, _) in enumerate(accepted, before + 1)
         ]
-        if words:
-            connection.execute(insert(_search), words)
-        connection.execute(_ADD_TO_DAY, days)
+        connection.execute(insert(gate_records), rows)
+        write_texts(connection, {seq: text for seq, (_, text) in enumerate(accepted, before + 1)})
+        chain.extend(connection, gate_records, before)
+        add_to_days(connection, rows)
+    return outcomes
 
 
-def select_records(connection: Connection, statement: Any) -> list[Record]:
-    return [Record(**row) for row in connection.execute(statement).mappings()]
+def _unless_erased(connection: Connection, record: Record, text: Text) -> tuple[Record, Text]:
+    """A check that ends just after its case was erased must not bring the text back."""
+    if record.leads_to and connection.scalar(_ERASED_ON_REQUEST, {"id": record.leads_to}):
+        record = record.erased("request")
+        return record, record.text()
+    return record, text
+
+
+def select_records(connection: Connection, statement: Any, values: Any = None) -> list[Record]:
+    """`statement` is `RECORDS`, with any conditions and order."""
+    parts, found = StoredParts(connection), []
+    for row in connection.execute(statement, values).mappings().all():
+        try:
+            body = Body.unpacked((stored := dict(row)).pop("body"))
+            found.append(
+                Record(**stored, question=body.question, grounds=body.grounds(parts), result=body.result)
+            )
+        except DAMAGE:
+            raise StorageError(f"Record {row['id']} is damaged. Restore a backup.") from None
+    return found
 
 
 def load_record(database: Database, record_id: str) -> Record | None:
@@ -84,72 +158,39 @@ def load_record(database: Database, record_id: str) -> Record | None:
         return next(iter(select_records(connection, RECORDS.where(gate_records.c.id == record_id))), None)
 
 
+def record_with_key(database: Database, idempotency_key: str) -> Record | None:
+    digest = database.digest(idempotency_key)
+    with database.read() as connection:
+        return _with_key(connection, digest)
+
+
+def _with_key(connection: Connection, digest: str) -> Record | None:
+    return next(iter(select_records(connection, _WITH_KEY, {"key": digest})), None)
+
+
 def settled_results(database: Database, batch_keys: Iterable[str]) -> dict[str, str]:
     """The latest result under each key that no outage spoiled."""
-    latest = select(gate_records.c.result).where(gate_records.c.outage.is_(None))
+    latest = select(record_texts.c.body).join(gate_records).filter_by(outage=None, batch_key=bindparam("key"))
     latest = latest.order_by(gate_records.c.seq.desc()).limit(1)
     with database.read() as connection:
-        found = {key: connection.scalar(latest.where(gate_records.c.batch_key == key)) for key in batch_keys}
-    return {key: result for key, result in found.items() if result}
-
-
-@dataclass(frozen=True)
-class Search:
-    origin: str | None = None
-    text: str = ""
-    outcome: str | None = None
-    judge: str | None = None
-    first_day: date | None = None
-    last_day: date | None = None
-
-    def conditions(self, source: Any, moment: Any) -> list[ColumnElement[bool]]:
-        equal = {"origin": self.origin, "outcome": self.outcome, "judge": self.judge}
-        found = [source.c[name] == value for name, value in equal.items() if value]
-        if self.first_day:
-            found.append(moment >= self.first_day.isoformat())
-        if self.last_day:
-            found.append(moment < (self.last_day + timedelta(days=1)).isoformat())
-        return found
-
-
-def find_records(database: Database, search: Search, limit: int, offset: int = 0) -> list[Record]:
-    """Newest first. The text may be an id, a caller's reference, or words from the case."""
-    records = gate_records.c
-    conditions = search.conditions(gate_records, records.created_at)
-    if text := search.text.replace("\0", " ").strip():
-        phrase = '"{}"*'.format(text.replace('"', '""'))
-        in_sample = or_(
-            *(records[name].icontains(text, autoescape=True) for name in ("context", "question", "result"))
-        )
-        matches = (
-            select(_search.c.rowid)
-            .where(_search.c.words.match(phrase))
-            .union_all(
-                select(records.seq).where(records.id == text),
-                select(records.seq).where(records.reference == text),
-                select(records.seq).where(records.origin == "sample", in_sample),
-            )
-        )
-        # Wrapped, the filters use no index, so the matches are read newest first and only until the page is full.
-        conditions = [records.seq.in_(matches), *(condition.is_(True) for condition in conditions)]
-    newest = (records.seq.desc(),) if text else (records.created_at.desc(), records.seq.desc())
-    statement = RECORDS.where(*conditions).order_by(*newest).limit(limit).offset(offset)
-    with database.read() as connection:
-        return select_records(connection, statement)
-
-
-def daily_totals(database: Database, search: Search) -> list[dict[str, Any]]:
-    statement = select(gate_days).where(*search.conditions(gate_days, gate_days.c.day))
-    with database.read() as connection:
-        return [dict(row) for row in connection.execute(statement).mappings()]
-
-
-def recorded_judges(database: Database) -> list[str]:
-    with database.read() as connection:
-        return list(connection.scalars(select(gate_days.c.judge).distinct().order_by("judge")))
+        found = {key: connection.scalar(latest, {"key": key}) for key in batch_keys}
+    return {key: Body.unpacked(body).result for key, body in found.items() if body}
 
 
 def remove_sample_records(connection: Connection) -> None:
+    actions = connection.execute(
+        select(case_actions.c.seq, case_actions.c.detail).filter_by(sample=True)
+    ).all()
+    unindex(connection, action_search, ((seq, detail_words(detail)) for seq, detail in actions))
+    drop_texts(connection, connection.scalars(select(gate_records.c.seq).filter_by(origin="sample")).all())
     connection.execute(delete(case_actions).where(case_actions.c.sample))
     connection.execute(delete(gate_records).where(gate_records.c.origin == "sample"))
     connection.execute(delete(gate_days).where(gate_days.c.origin == "sample"))
+
+
+def __getattr__(name: str) -> Any:  # INTERIM
+    if name not in ("Search", "find_records", "daily_totals", "recorded_judges"):
+        raise AttributeError(name)
+    from judgeboard.storage.payments import search
+
+    return getattr(search, name)

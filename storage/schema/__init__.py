@@ -4,7 +4,9 @@ Times are ISO 8601 text in UTC. A change to any table needs a migration.
 """
 
 from datetime import UTC, datetime
-from typing import Any
+from importlib import import_module
+from pkgutil import iter_modules
+from typing import Any, Literal
 
 from sqlalchemy import (
     JSON,
@@ -28,6 +30,13 @@ metadata = MetaData(
 )
 
 
+def all_tables() -> list[Table]:
+    """Every table, whichever modules the caller has imported."""
+    for module in iter_modules(__path__):
+        import_module(f"{__name__}.{module.name}")
+    return list(metadata.tables.values())
+
+
 def timestamp(moment: datetime | None = None) -> str:
     return (moment or datetime.now(UTC)).astimezone(UTC).isoformat(timespec="milliseconds")
 
@@ -48,6 +57,18 @@ def parent(name: str, target: str, **options: Any) -> Column[Any]:
     return Column(name, ForeignKey(target, ondelete="CASCADE"), **{"nullable": False, **options})
 
 
+Owner = Literal["record", "saved_record", "customer", "capture", "item", "content"]
+
+
+def erased_with(owner: Owner) -> dict[str, Owner]:
+    """A column's `info`, which says whose words its row holds. `erase` and `prune` delete such rows.
+
+    The column holds a gate record's id ("record", or "saved_record" for a row that outlives retention), a
+    customer's id, a capture's id, an item's id, or an item's content or text digest.
+    """
+    return {"erased_with": owner}
+
+
 def chained(name: str, *columns: Any) -> Table:
     """Append-only, and covered by the hash chain. Samples are left out of it, so that they can be removed."""
     return Table(
@@ -58,6 +79,7 @@ def chained(name: str, *columns: Any) -> Table:
         *required(Text, "created_at"),
         *required(Boolean, "sample"),
         *columns,
+        info={"chained": True},
     )
 
 
@@ -68,6 +90,14 @@ chain = Table(
     metadata,
     key("position"),
     *required(Text, "kind", "record_id", "digest", "link"),
+)
+
+changes = chained(
+    "changes",
+    *required(Text, "kind", "subject", "person"),
+    *required(JSON, "detail"),
+    *optional(JSON(none_as_null=True), "amended"),  # Table, then row id, then its digest before and after.
+    Index(None, "kind", "subject"),
 )
 
 jobs = Table(

@@ -9,13 +9,15 @@ from hypothesis import strategies as st
 
 from judgeboard.storage.chain import verify
 from judgeboard.storage.database import Database
+from judgeboard.storage.payments.grounds import Grounds, Source
 from judgeboard.storage.payments.records import Record, store_records
 
 
 def fill(database, questions):
+    grounds = Grounds((Source("A policy."),), "A payment.")
     for n, question in enumerate(questions):
-        record = Record(f"id{n}", "2026-01-01", "live", "delivered", "j", question, "c", "{}", 1, 0)
-        store_records(database, [(record, question)])
+        record = Record(f"id{n}", "2026-01-01", "live", "delivered", "j", question, grounds, "{}", 1, 0)
+        store_records(database, [record])
 
 
 def tamper(database, script):
@@ -26,9 +28,7 @@ def tamper(database, script):
 @settings(max_examples=25)
 @given(
     questions=st.lists(st.text(max_size=9), min_size=1, max_size=5),
-    column=st.sampled_from(
-        ["question", "context", "result", "outcome", "created_at", "milliseconds", "cost", "origin"]
-    ),
+    column=st.sampled_from(["judge", "purpose", "outcome", "created_at", "milliseconds", "cost", "origin"]),
     data=st.data(),
 )
 def test_any_change_to_any_record_names_that_record(questions, column, data):
@@ -60,7 +60,7 @@ def test_any_change_to_any_record_names_that_record(questions, column, data):
         ),
         ("UPDATE gate_records SET sample = 1 WHERE id = 'id0'", "id0"),
         (
-            "INSERT INTO case_actions VALUES (1, 'forged', '', 1, 'id0', 'closed', '', '{')",
+            "INSERT INTO case_actions VALUES (1, 'forged', '', 1, 'id0', 'closed', '', '{', NULL)",
             "forged (case_actions) is not",
         ),
         ("DELETE FROM chain WHERE position = 4", "id3 (gate_records) is not in the chain"),

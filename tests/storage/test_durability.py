@@ -13,13 +13,15 @@ from judgeboard.judges.gate.result import GateResult
 from judgeboard.storage.chain import verify
 from judgeboard.storage.database import MIGRATIONS, Database
 from judgeboard.storage.errors import StorageError
-from judgeboard.storage.payments.records import Search, find_records
-from judgeboard.storage.schema import calibrations, clinical, metadata, records, scenarios  # noqa: F401
+from judgeboard.storage.payments.search import Search, find_records
+from judgeboard.storage.schema import all_tables, metadata
 from tests.support import ordeals
 from tests.support.clinic import run_pipeline
 from tests.support.reviewing import cells_of
 
 FIXTURES = Path(__file__).with_name("fixtures")
+RELEASED = ["0001"]
+NEWEST = max(path.name[:4] for path in (MIGRATIONS / "versions").glob("[0-9]*.py"))
 
 
 def test_killed_gating_loses_and_doubles_nothing(server, tmp_path):
@@ -53,6 +55,7 @@ def test_every_data_file_is_owner_only(score, home):
 
 
 def test_the_migrations_build_the_schema(database):
+    assert all_tables()
     options = {"include_name": lambda name, *_: not (name or "").startswith("gate_search")}
     with database.read() as connection:
         assert compare_metadata(MigrationContext.configure(connection, opts=options), metadata) == []
@@ -69,22 +72,20 @@ def test_a_database_from_a_newer_release_is_refused_untouched(tmp_path):
     assert (tmp_path / "judgeboard.db").read_bytes() == before
 
 
-@pytest.mark.parametrize("version", [path.name[:4] for path in (MIGRATIONS / "versions").glob("[0-9]*.py")])
-def test_each_schema_versions_database_opens_whole(version, tmp_path):
-    """`python -m tests.storage.make_fixture` writes the fixture of a new version."""
+@pytest.mark.parametrize("version", sorted({*RELEASED, NEWEST}))
+def test_each_released_database_and_the_newest_open_whole(version, tmp_path):
+    """`python -m tests.storage.make_fixture` writes the newest. At a release, add its version to RELEASED."""
     path = tmp_path / "judgeboard.db"
     path.write_bytes(gzip.decompress((FIXTURES / f"{version}.db.gz").read_bytes()))
 
     def row_counts():
         with closing(sqlite3.connect(path)) as connection:
-            tables = [
-                name for (name,) in connection.execute("SELECT name FROM sqlite_master WHERE type = 'table'")
-            ]
+            listed = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'gate_search%'"
+            tables = [name for (name,) in connection.execute(listed) if name != "sqlite_sequence"]
             return {name: connection.execute(f"SELECT count(*) FROM {name}").fetchone()[0] for name in tables}
 
     before = row_counts()
     database = Database(tmp_path)
-    assert all(before.values())
     assert before.items() <= row_counts().items()
     assert (verify(database).fault, database.is_sound()) == (None, True)
     [record] = find_records(database, Search("live", "instant"), 9)

@@ -10,7 +10,7 @@ from collections import Counter
 
 from judgeboard.storage.chain import verify
 from judgeboard.storage.database import open_database
-from judgeboard.storage.payments.records import Search, find_records
+from judgeboard.storage.payments.search import Search, find_records
 from tests.support.clinic import run_pipeline, write_inventory
 from tests.support.processes import JUDGEBOARD, wait_until
 from tests.support.reviewing import cells_of
