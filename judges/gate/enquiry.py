@@ -6,6 +6,7 @@ from typing import Any, Self
 from judgeboard.judges.gate.intake import grounds_of, is_missing
 from judgeboard.storage.errors import InputError
 from judgeboard.storage.limits import checked_name, checked_text
+from judgeboard.storage.masking import masked_case
 from judgeboard.storage.payments.grounds import Grounds
 
 _LONGEST_DEADLINE = 1e6
@@ -39,15 +40,17 @@ class Enquiry:
         customer: str | int | None = None,
         deadline: float | None = None,
     ) -> Self:
-        """The way in for anything that a caller or a file gives. Raises InputError."""
+        """The way in for anything that a caller or a file gives. It masks secrets, and raises InputError."""
         question = "" if is_missing(question) else checked_text(question or "", "The question")
         draft = None if draft is None or is_missing(draft) else checked_text(draft, "The draft")
         if draft is None and not question.strip():
             raise InputError("There is neither a draft to judge nor a question to answer.")
+        grounds = grounds_of(context, transaction, history)
+        question, grounds, [masked_draft] = masked_case(question, grounds, [draft or ""])
         return cls(
             question,
-            grounds_of(context, transaction, history),
-            draft,
+            grounds,
+            None if draft is None else masked_draft,
             _optional_id(reference, "The id"),
             _optional_id(customer, "The customer's id"),
             None if deadline is None else _seconds(deadline),
