@@ -4,11 +4,12 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
+from judgeboard.judges.gate.figure_check import doubtful_figures
+from judgeboard.judges.gate.reading import locate_in_draft, locate_in_grounds, recent_turns
 from judgeboard.judges.gate.verdict import DEFAULT_THRESHOLD, Case, Evaluation, Finding
 from judgeboard.judges.providers.model import Model
 from judgeboard.judges.providers.prompts import fence, instructions
 from judgeboard.judges.providers.replies import Shape
-from judgeboard.judges.text.quotes import locate
 
 _MAX_TOKENS = 1024
 _MOST_SUPPORT_ON_A_FAIL = 0.4
@@ -46,7 +47,13 @@ class LLMJudge:
         """The server loads the model."""
 
     def evaluate(self, case: Case) -> Evaluation:
-        text = fence(source=case.context, question=case.question, draft=case.draft)
+        text = fence(
+            source=case.grounds.text,
+            history=recent_turns(case.grounds),
+            question=case.question,
+            draft=case.draft,
+            unstated="; ".join(doubtful_figures(case)),
+        )
         asked = self._model.ask(
             instructions("gate_judge"), text, _Reply, max_tokens=_MAX_TOKENS, clinical=case.clinical
         )
@@ -76,8 +83,8 @@ def _verified(finding: _Finding, case: Case) -> Finding:
     return Finding(
         kind=finding.kind,
         quote=finding.claim,
-        quote_span=locate(finding.claim, case.draft),
+        quote_span=locate_in_draft(finding.claim, case.draft),
         reason=finding.reason.strip() or f"A claim is {finding.kind}.",
         passage=finding.evidence.strip(),
-        passage_span=locate(finding.evidence, case.context),
+        passage_span=locate_in_grounds(finding.evidence, case.grounds),
     )

@@ -18,6 +18,7 @@ from judgeboard.judges.gate.writers import Writer, Written
 from judgeboard.judges.usage import Usage
 from judgeboard.storage.chain import new_id
 from judgeboard.storage.limits import checked_text
+from judgeboard.storage.masking import masked_cards
 
 UNWRITTEN = "No answer could be written. "
 OnStage = Callable[[str], None]
@@ -67,10 +68,10 @@ class Gate:
 
     def _loop(self, enquiry: Enquiry, trail: "_Trail") -> tuple[Outcome, str]:
         """The outcome, with the answer or else the reason for escalating."""
-        if enquiry.draft is None and enquiry.context.strip():
-            written = trail.write("generate", partial(self.writer.draft, enquiry.question, enquiry.context))
-            if written.output is None or not written.output.strip():
-                return "escalated", written.reason or "The source does not answer the question."
+        if enquiry.draft is None and not enquiry.grounds.is_blank:
+            written = trail.write("generate", partial(self.writer.draft, enquiry.question, enquiry.grounds))
+            if written.reason:
+                return "escalated", written.reason
         else:
             written = Stage("generate", SUPPLIED, 0, Tokens(0, 0), 0.0, output=enquiry.draft or "")
             trail.stages.append(written)
@@ -81,14 +82,18 @@ class Gate:
             if evaluation.verdict == "error":
                 return "escalated", f"The {subject} could not be judged. {evaluation.reason}"
             if not evaluation.responsive:
-                return "escalated", f"The {subject} neither answers the question nor asks for what is needed."
+                faults = f" {evaluation.reason}" if evaluation.verdict == "fail" else ""
+                return (
+                    "escalated",
+                    f"The {subject} neither answers the question nor asks for what is needed.{faults}",
+                )
             if evaluation.verdict == "pass":
                 return "rewritten" if rewrites else "delivered", case.draft
             if rewrites == self.rewrites:
                 return "escalated", f"The {subject} failed. {evaluation.reason}"
             written = trail.write("rewrite", partial(self.writer.rewrite, case, evaluation))
-            if written.output is None or not written.output.strip():
-                return "escalated", written.reason or "Nothing that the source supports answers the question."
+            if written.reason or written.output is None:
+                return "escalated", f"The {subject} failed. {evaluation.reason} {written.reason}"
             if written.output.split() == case.draft.split():
                 # A second verdict on the same words would be a second roll of the dice.
                 return "escalated", f"The rewrite changed nothing. {evaluation.reason}"
@@ -109,7 +114,8 @@ class _Trail:
         finish = self._begin(name, self._gate.writer.name)
         try:
             written = self._deadline.run(work)
-            return finish(written.usage, output=checked_text(written.text, "The generated answer"))
+            text = masked_cards(checked_text(written.text, "The generated answer"))
+            return finish(written.usage, output=text, reason=None if text.strip() else written.why_blank)
         except Exception as raised:
             error = as_judge_error(raised)
             return finish(error.usage, reason=f"{UNWRITTEN}{error}", cause=error.cause)
@@ -128,7 +134,9 @@ class _Trail:
         def finish(usage: Usage, **found: Any) -> Stage:
             milliseconds = round(1000 * (time.perf_counter() - started))
             tokens = Tokens(usage.input_tokens, usage.output_tokens)
-            self.stages.append(Stage(name, model, milliseconds, tokens, usage.cost, **found))
+            self.stages.append(
+                Stage(name, model, milliseconds, tokens, usage.cost, served_by=usage.served_by, **found)
+            )
             return self.stages[-1]
 
         return finish

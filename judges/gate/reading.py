@@ -3,15 +3,17 @@
 import re
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from typing import Any
 
 from judgeboard.judges.text.documents import read_document
 from judgeboard.judges.text.passages import Passage
-from judgeboard.judges.text.quotes import Span
+from judgeboard.judges.text.quotes import Span, locate
 from judgeboard.storage.payments.grounds import Grounds, Source
 
 _MARKED_INTERNAL = re.compile(
     r"\b(?:staff|agents?|employees?|internal)(?: use)?[ -]only\W*(?:[:>–—]|$)", re.I
 )
+_RECENT_TURNS = 12
 _KEY_AND_VALUE = re.compile(r"([^\W\d][\w /()'-]{0,40}?) ?[:=] ?(?=\S)")
 
 
@@ -45,6 +47,25 @@ def draft_passages(draft: str) -> tuple[Passage, ...]:
     return read_document(draft).passages
 
 
+def recent_turns(grounds: Grounds) -> str:
+    """For a language model. Turns from long ago would crowd its context and explain nothing."""
+    speakers = {"user": "Customer", "assistant": "Assistant"}
+    return "\n".join(f"{speakers[turn.role]}: {turn.content}" for turn in grounds.history[-_RECENT_TURNS:])
+
+
+def locate_in_draft(quote: str, draft: str) -> Span | None:
+    """A judge may quote the words as written, or as they read without their markup."""
+    plain = ((one, locate(quote, one.text)) for one in draft_passages(draft))
+    return locate(quote, draft) or next((one.trace.original(span) for one, span in plain if span), None)
+
+
+def locate_in_grounds(quote: str, grounds: Grounds) -> Span | None:
+    if (span := locate(quote, grounds.text)) or not quote.strip():
+        return span
+    plain = ((one, locate(quote, one.text)) for one in source_passages(grounds))
+    return next((one.original(span) for one, span in plain if span), None)
+
+
 @lru_cache(maxsize=128)
 def _placed(source: Source, number: int, start: int, *, from_record: bool) -> list[SourcePassage]:
     title = [source.title] if source.title else []
@@ -56,7 +77,7 @@ def _placed(source: Source, number: int, start: int, *, from_record: bool) -> li
             "headings": (*title, *passage.headings),
         }
         internal = source.internal or bool(_MARKED_INTERNAL.search(passage.in_context))
-        fields = vars(passage) | moved
+        fields: dict[str, Any] = vars(passage) | moved
         placed.append(
             SourcePassage(**fields, source=number, offset=start, internal=internal, from_record=from_record)
         )

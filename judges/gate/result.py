@@ -37,6 +37,8 @@ class Stage:
     responsive: bool | None = None
     votes: tuple[Evaluation, ...] = ()
     threshold: float | None = None
+    served_by: str = ""
+    """The model that the reply names, which may not be the one asked for."""
     cause: Cause | None = None
     """Set when this stage failed."""
 

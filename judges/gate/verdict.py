@@ -34,6 +34,10 @@ class Case:
     def context(self) -> str:  # INTERIM
         return self.grounds.text
 
+    def fault(self, span: Span, reason: str) -> "Finding":
+        """A finding on words of the draft that no passage is needed to explain."""
+        return Finding("unsupported", self.draft[slice(*span)], span, reason)
+
 
 @dataclass(frozen=True)
 class Finding:

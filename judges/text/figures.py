@@ -31,8 +31,13 @@ _NUMBER_WORDS = (
 )
 _SCALES = {"k": 10**3, "thousand": 10**3, "grand": 10**3, "m": 10**6, "million": 10**6, "billion": 10**9}
 _SCALE_WORDS = "hundred|thousand|million|billion"
+_DIGIT_WORDS = "zero|nought|oh|one|two|three|four|five|six|seven|eight|nine"
+_DECIMALS = rf"point(?:\s(?:{_DIGIT_WORDS})\b){{1,3}}|point\s(?:\d{{1,3}}|(?:twenty|seventy)[\s-]five)\b"
+_AFTER_WHOLE = re.compile(rf"\s(?:(?P<decimals>{_DECIMALS})|and\sa\s(?P<part>half|quarter)\b)", re.I)
 _NUMBER = re.compile(
-    r"(?<![\d.])(?P<digits>\d{1,3}(?:,\d{3}){1,5}(?!\d)(?:\.\d{1,6})?|\d{1,15}(?:\.\d{1,6}|,\d\d(?![\d,]))?|\.\d{1,6})(?!\d)"
+    rf"\b(?:(?:nought|oh)\s)?(?<!this\s)(?<!that\s)(?<!some\s)(?<!which\s)(?P<decimals>{_DECIMALS})"
+    r"|\b(?P<part>half|(?:a\s)?quarter)\s(?:of\s)?an?(?=\s(?:milli|micro|gram|mg\b|ml\b))"
+    r"|(?<![\d.])(?P<digits>\d{1,3}(?:,\d{3}){1,9}(?!\d)(?:\.\d{1,6})?|\d{1,30}(?:\.\d{1,6}|,\d\d(?![\d,]))?|\.\d{1,6})(?!\d)"
     r"(?:(?P<scale>k|\s(?:thousand|grand|million|billion)|(?<=[£$€]\d)m|(?<=[£$€]\d\.\d)m|(?<=[£$€]\d\d)m)\b)?"
     rf"|\b(?P<words>(?:{_NUMBER_WORDS}|a(?=\s(?:{_SCALE_WORDS})))\b"
     rf"(?:[\s-](?:{_NUMBER_WORDS}|(?:{_SCALE_WORDS})(?:\sand(?=\s(?:{_NUMBER_WORDS})\b))?)\b){{0,12}})"
@@ -78,8 +83,8 @@ _SMALL_CHANGE = re.compile(r"\s(?:and\s)?")
 _RANGE_LINK = re.compile(r"\s?(?:[-–—‑]|\sto\s|-to-|\sor\s)\s?", re.I)
 _BETWEEN = re.compile(r"\bbetween\s$", re.I)
 _TIME = re.compile(
-    r"\b(?:(?P<hour>\d{1,2})(?:[:.](?P<minute>[0-5]\d))?\s?(?P<half>[ap])(?:\.m\.(?!\s(?-i:[A-Z])\w*\s(?-i:[a-z])|$)|\.?m\b)"
-    r"|(?P<hour24>[01]?\d|2[0-3]):(?P<minute24>[0-5]\d)\b|(?P<noon>noon|midday)\b|midnight\b)",
+    r"(?:\b|(?<=\dT))(?:(?P<hour>\d{1,2})(?:[:.](?P<minute>[0-5]\d))?\s?(?P<half>[ap])(?:\.m\.(?!\s(?-i:[A-Z])\w*\s(?-i:[a-z])|$)|\.?m\b)"
+    r"|(?P<hour24>[01]?\d|2[0-3]):(?P<minute24>[0-5]\d)(?::[0-5]\d)?Z?\b|(?P<noon>noon|midday)\b|midnight\b)",
     re.I,
 )
 
@@ -120,19 +125,33 @@ def _single_figures(text: str) -> Iterator[Figure]:
         start, end = match.span()
         if start < read_to:
             continue
+        fraction = _AFTER_WHOLE.match(text, end)
         for value in _values(match):
+            if fraction:
+                value, end = value + _fraction(fraction), fraction.end()
             kind: Kind = "count"
             unit = ""
             if currency := _CURRENCY_BEFORE.search(text, max(match.start() - 4, read_to), match.start()):
                 start = currency.start()
-            if named := _UNIT.match(currency[1]) if currency else _UNIT.match(text, match.end()):
+            if named := _UNIT.match(currency[1]) if currency else _UNIT.match(text, end):
                 kind, unit = _UNIT_KEYS[(named.lastindex or 1) - 1]
                 end = end if currency else named.end()
             read_to = end
             yield Figure(kind, value, value, unit, (start, end))
 
 
+def _fraction(match: re.Match[str]) -> Decimal:
+    """A part of one, as people say it: "point two five", "half a"."""
+    if part := match["part"]:
+        return Decimal("0.5" if part.lower() == "half" else "0.25")
+    words = re.sub(r"\b(?:nought|oh)\b", "zero", match["decimals"].lower()).replace("-", " ").split()[1:]
+    digits = (word if word.isdigit() else str(text2num(word, "en"))[0] for word in words)
+    return Decimal(f"0.{''.join(digits)}")
+
+
 def _values(match: re.Match[str]) -> list[Decimal]:
+    if match["decimals"] or match["part"]:
+        return [_fraction(match)]
     if digits := match["digits"]:
         plain = re.sub(r",(?=\d\d$)", ".", digits).replace(",", "")
         return [Decimal(plain) * _SCALES.get((match["scale"] or "").strip().lower(), 1)]

@@ -105,7 +105,7 @@ class _Reader:
 
     def _cells_past_the_header(self) -> None:
         """The parser drops them, but a reader of the raw text sees them."""
-        if rest := re.compile(r"[^|\n]*\|\s*(\w.*)").match(self.text, self._at, self._end):
+        if rest := re.compile(r"[^|\n]*\|\s*([^\s|].*)").match(self.text, self._at, self._end):
             self.outline.text((rest[1], *rest.span(1)))
             self.outline.flush()
 

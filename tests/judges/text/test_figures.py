@@ -55,6 +55,13 @@ def only(text):
         ("a 12-month period", "period", "12", "12", "month"),
         ("twenty-four hours", "period", "24", "24", "hour"),
         ("2.5mg", "dose", "2.5", "2.5", "mg"),
+        ("point five milligrams", "dose", "0.5", "0.5", "mg"),
+        ("nought point two five mg", "dose", "0.25", "0.25", "mg"),
+        ("thirty-seven point five milligrams", "dose", "37.5", "37.5", "mg"),
+        ("half a milligram", "dose", "0.5", "0.5", "mg"),
+        ("two and a half years", "period", "2.5", "2.5", "year"),
+        ("at this point five milligrams", "dose", "5", "5", "mg"),
+        ("£1234567890123456", "money", "1234567890123456", "1234567890123456", "GBP"),
         ("4:30 p.m.", "time", "990", "990", ""),
     ],
 )
