@@ -6,25 +6,19 @@ from dataclasses import replace
 import pandas as pd
 import streamlit as st
 
+from judgeboard.judges.gate.provenance import ORIGINS, kind_of
 from judgeboard.judges.gate.result import OUTCOMES
 from judgeboard.judges.providers.prices import users_prices
 from judgeboard.judges.usage import show_cost
 from judgeboard.pages.charts import traffic
-from judgeboard.pages.components import case, safe
-from judgeboard.pages.components.case_view import ORIGINS
+from judgeboard.pages.components import case, kept, safe
 from judgeboard.pages.components.frame import frame
 from judgeboard.pages.components.markup import box, moment, panel, strong
-from judgeboard.pages.components.paging import tabbed
+from judgeboard.pages.components.paging import chosen_days, tabbed
 from judgeboard.pages.components.plots import plot
-from judgeboard.pages.components.sidebar import your_name
 from judgeboard.storage.database import Database
-from judgeboard.storage.payments.records import (
-    Search,
-    daily_totals,
-    find_records,
-    load_record,
-    recorded_judges,
-)
+from judgeboard.storage.payments.records import load_record
+from judgeboard.storage.payments.search import Search, daily_totals, find_records, recorded_judges
 
 PAGE = 50
 
@@ -60,8 +54,8 @@ def filters(database: Database) -> Search:
     judge = columns[3].selectbox(
         "Judged by", recorded_judges(database), None, key="by", placeholder="All", persist_state="session"
     )
-    days = columns[4].date_input("Dates (UTC)", [], format="YYYY-MM-DD", key="days", persist_state="session")
-    return Search(origin, text, outcome, judge, *days)
+    with columns[4]:
+        return Search(origin, text, outcome, judge, *chosen_days("days"))
 
 
 def list_cases(database: Database, search: Search) -> None:
@@ -76,10 +70,11 @@ def list_cases(database: Database, search: Search) -> None:
     rows = [
         [
             moment(one.created_at),
-            ORIGINS[one.origin],
+            kind_of(one),
             one.outcome,
             one.reference or "",
-            one.question[:120],
+            one.customer or "",
+            "(erased)" if one.erased_at else one.question[:120],
             one.judge,
             one.id,
         ]
@@ -87,7 +82,7 @@ def list_cases(database: Database, search: Search) -> None:
     ]
     safe.caption("Tick a row to open it.")
     listed = pd.DataFrame(
-        rows, columns=["When", "Traffic", "Outcome", "Reference", "Question", "Judge", "Id"]
+        rows, columns=["When", "Traffic", "Outcome", "Reference", "Customer", "Question", "Judge", "Id"]
     )
     ticked = st.dataframe(
         listed,
@@ -112,7 +107,7 @@ def show_traffic(database: Database, search: Search) -> None:
     search = replace(search, origin=search.origin or "live", outcome=None)
     totals = daily_totals(database, search)
     safe.caption(
-        f"{ORIGINS[search.origin or '']} traffic only, by day. The words and outcome filters do not apply here."
+        f"{ORIGINS[search.origin or '']} only, by day. The words and outcome filters do not apply here."
     )
     if not totals:
         safe.notice("There is no such traffic yet. Choose another kind under Traffic.")
@@ -140,10 +135,15 @@ def show_traffic(database: Database, search: Search) -> None:
         )
 
 
+def leave_case() -> None:
+    st.query_params.pop("case", None)
+
+
 def one_case(database: Database, record_id: str) -> None:
+    kept.start_keeping()
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.button("← All cases", on_click=st.query_params.clear)
-        person = your_name()
+        st.button("← All cases", on_click=leave_case)
+        person = kept.your_name(database)
     if not (record := load_record(database, record_id)):
         safe.notice("No case has that id.", "warn")
         return

@@ -1,25 +1,21 @@
-"""Inbox: live cases that the gate escalated to a person."""
-
-from dataclasses import replace
+"""Inbox: live cases that the gate escalated to a person. The open case is held by its id, in the address."""
 
 import streamlit as st
 
-from judgeboard.judges.calibration.standing import standing_of
-from judgeboard.judges.gate.enquiry import Enquiry
-from judgeboard.judges.gate.loop import Gate
+from judgeboard.judges.gate import desk
+from judgeboard.judges.gate.desk import InboxCase
 from judgeboard.judges.gate.result import GateResult
-from judgeboard.pages.components import case, case_view, safe
+from judgeboard.pages.components import case, grounds_view, kept, safe
+from judgeboard.pages.components.answering import answer_case, closed_case, open_case, open_oldest
 from judgeboard.pages.components.frame import frame
 from judgeboard.pages.components.jobs import show_job, start_job
-from judgeboard.pages.components.live import follow_live, start_live
-from judgeboard.pages.components.markup import box, counted, moment, muted, panel, strong, text
-from judgeboard.pages.components.paging import one_page
-from judgeboard.pages.components.sidebar import chosen_judge, your_name
+from judgeboard.pages.components.markup import box, counted, moment, panel, strong, text
+from judgeboard.pages.components.sidebar import chosen_judge
 from judgeboard.storage.database import Database
 from judgeboard.storage.jobs import recent_jobs
-from judgeboard.storage.limits import checked_name, checked_text
-from judgeboard.storage.payments.actions import actions_on, open_case_counts, open_cases, record_action
-from judgeboard.storage.payments.records import Record, load_record
+from judgeboard.storage.limits import checked_name
+from judgeboard.storage.payments.actions import FOR_A_PERSON, cases_ahead_of, open_case_counts, open_cases
+from judgeboard.storage.payments.records import Record
 
 OUTAGES = {
     "unreachable": "the model could not be reached",
@@ -31,143 +27,118 @@ CASES_A_PAGE = 50
 
 
 def draw(database: Database) -> None:
-    safe.notice(
-        "Judgeboard does not contact the customer. "
-        "Send your answer through your support system, then close the case here."
-    )
-    person, counts = your_name(), open_case_counts(database)
+    kept.start_keeping()
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        person = kept.your_name(database)
+        safe.notice(
+            "Judgeboard does not contact the customer. "
+            "Send your answer through your support system, then close the case here."
+        )
+    held = case_in_hand(database)
+    counts = {outage or FOR_A_PERSON: count for outage, count in open_case_counts(database).items()}
     with st.container():
-        closed_meanwhile(database)
-        outages(database, counts, person)
-    if not counts:
-        safe.notice("No live case is waiting. Answers that the gate escalates appear here.", "good")
-        return
-    groups = sorted(counts, key=bool)
-    left, right = st.columns([1, 2])
-    group = left.selectbox(
-        "Show",
-        [one or "" for one in groups],
-        format_func=lambda one: f"Outage: {OUTAGES[one]}" if one else "Waiting for a person",
-    )
+        if held and held.group in counts:
+            chooser(database, held, counts)
+    # News goes on the right, so that nothing moves the answer or its buttons while someone reaches for them.
+    left, right = st.columns(2)
+    with right:
+        with st.container():
+            if said := st.session_state.pop("inbox_said", None):
+                safe.notice(said, "good")
+            outages(database, counts, person)
+        if held and not held.record.erased_at:
+            findings = GateResult.from_json(held.record.result).evaluation.findings
+            shown = grounds_view.sources(held.record.grounds, findings)
+            safe.show(panel("Policy and transaction", box("scroll", shown)))
     with left:
-        start = one_page(range(counts[group or None]), CASES_A_PAGE, "inbox")[0]
-    cases = {record.id: record for record in open_cases(database, group or None, CASES_A_PAGE, start)}
-    record_id = right.selectbox(
-        f"Case ({counts[group or None]:,} open, oldest first)",
-        cases,
-        format_func=lambda key: (
-            f"{moment(cases[key].created_at)} · {cases[key].reference or key} · {cases[key].question[:60]}"
-        ),
-        key="inbox_case",
-    )
-    if record_id:
-        answer_case(database, cases[record_id], person)
+        if held and held.is_open:
+            answer_case(database, held)
+        elif "case" in st.query_params:
+            closed_case(database, held)
+        else:
+            safe.notice("No live case is waiting. Answers that the gate escalates appear here.", "good")
+            st.button("Look again")
+    if held:
         st.divider()
-        case.show_case(database, cases[record_id], person)
+        case.show_case(database, held.record, person)
 
 
-def closed_meanwhile(database: Database) -> None:
-    record_id, answer_key = st.session_state.pop("case_in_hand", ("", ""))
-    for action in actions_on(database, record_id):
-        if action.action == "closed":
-            unsaved = (
-                f" Your answer was not recorded:\n{answer}"
-                if (answer := st.session_state.get(answer_key))
-                else ""
-            )
-            safe.notice(f"{action.person} has just closed the case that you had open.{unsaved}", "warn")
+def case_in_hand(database: Database) -> InboxCase | None:
+    if "case" not in st.query_params:
+        open_oldest(database)
+    try:
+        return desk.inbox_case(database, st.query_params.get("case") or "none")
+    except desk.NoSuchCase:
+        return None
 
 
-def outages(database: Database, counts: dict[str | None, int], person: str) -> None:
+def chooser(database: Database, held: InboxCase, counts: dict[str, int]) -> None:
+    """Each list shows where the open case stands, and is keyed by that, so only a pick can open another."""
+    group, record = held.group or FOR_A_PERSON, held.record
+    start = cases_ahead_of(database, record.id, group) // CASES_A_PAGE * CASES_A_PAGE
+    groups = [one for one in desk.GROUPS if one in counts]
+    starts = range(0, max(counts[group], start + 1), CASES_A_PAGE)
+    cases = {one.id: one for one in open_cases(database, group, CASES_A_PAGE, start)} | {record.id: record}
+    place = f"{record.id}-{group}-{start}"
+    left, middle, right = st.columns([3, 2, 6])
+    picked_group = left.selectbox(
+        "Show",
+        groups,
+        groups.index(group),
+        lambda one: f"Outage: {OUTAGES[one]}" if one in OUTAGES else "Waiting for a person",
+        key=f"group-{place}",
+    )
+    picked_start = middle.selectbox(
+        "Showing",
+        starts,
+        starts.index(start),
+        lambda first: f"{first + 1} to {first + CASES_A_PAGE}",
+        key=f"start-{place}",
+        disabled=len(starts) == 1,
+    )
+    picked = right.selectbox(
+        f"Case ({counts[group]:,} open, oldest first)",
+        cases,
+        list(cases).index(record.id),
+        lambda key: described(cases[key]),
+        key=f"case-{place}",
+    )
+    if (picked_group, picked_start) != (group, start):
+        open_oldest(database, picked_group, picked_start if picked_group == group else 0)
+        st.rerun()
+    if picked != record.id:
+        open_case(picked)
+        st.rerun()
+
+
+def described(record: Record) -> str:
+    """Streamlit knows an option by its label, so the id keeps two alike cases apart."""
+    parts = [moment(record.created_at), record.reference, " ".join(record.question[:60].split()), record.id]
+    return " · ".join(filter(None, parts))
+
+
+def outages(database: Database, counts: dict[str, int], person: str) -> None:
     jobs = recent_jobs(database, "retry", 1)
-    for outage, count in counts.items():
-        if outage:
-            with st.container(border=True, horizontal=True, vertical_alignment="center"):
-                safe.show(text(strong(f"{counted(count, 'case')} escalated because {OUTAGES[outage]}.")))
-                retry = st.button(
-                    "Retry them", key=f"retry-{outage}", disabled=any(job.active for job in jobs)
+    for outage in (one for one in OUTAGES if one in counts):
+        cases = counted(counts[outage], "case")
+        with st.container(border=True, horizontal=True, vertical_alignment="center"):
+            safe.show(text(strong(f"{cases} escalated because {OUTAGES[outage]}.")))
+            retry = st.button("Retry them", key=f"retry-{outage}", disabled=any(job.active for job in jobs))
+        if retry:
+            with safe.explained():
+                judge, person = chosen_judge(), checked_name(person, "Your name")
+                start_job(
+                    database,
+                    "retry",
+                    f"Retry {cases} with {judge}",
+                    outage=outage,
+                    judge=judge,
+                    person=person,
                 )
-            if retry:
-                with safe.explained():
-                    given = {
-                        "outage": outage,
-                        "judge": chosen_judge(),
-                        "person": checked_name(person, "Your name"),
-                    }
-                    start_job(
-                        database, "retry", f"Retry {counted(count, 'case')} with {given['judge']}", **given
-                    )
-                    st.rerun()
+                st.rerun()
     for job in jobs:
         if job.active or job.seconds < 3600:
             show_job(database, job)
-
-
-def answer_case(database: Database, record: Record, person: str) -> None:
-    retries = [
-        action.detail["check"] for action in actions_on(database, record.id) if action.action == "retried"
-    ]
-    checks = st.session_state.setdefault(f"checks-{record.id}", [])
-    retried = result_of(database, retries[-1]) if retries else None
-    offered = retried.answer if retried and not retried.escalation else ""
-    why = (
-        retried or GateResult.from_json(record.result)
-    ).escalation or "A retry has produced a checked answer, below."
-    left, right = st.columns(2)
-    with right:
-        safe.show(panel("Policy and transaction", box("text scroll", record.context)))
-    with left:
-        safe.show(text(strong(record.question)), muted(why))
-        answer_key = f"answer-{record.id}-{len(retries)}"
-        st.session_state.case_in_hand = (record.id, answer_key)
-        answer = st.text_area("Your answer", offered, key=answer_key, persist_state="session").strip()
-        # The keys tie a click to the case and the text that were on screen.
-        with st.container(horizontal=True):
-            check = st.button("Have it judged", key=f"judge-{answer_key}")
-            close = st.button("Close the case", key=f"close-{answer_key}", type="primary")
-        if (check or close) and not answer:
-            safe.notice("Write the answer first.", "warn")
-        elif check:
-            gate = replace(Gate.configured(chosen_judge()), rewrites=0)
-            start_live(
-                f"check-{record.id}",
-                gate,
-                {"": Enquiry.checked(record.question, record.context, answer, record.reference)},
-            )
-        checks += follow_live(f"check-{record.id}").values()
-        # A verdict counts only for the very words that it was given on.
-        judged = next(
-            (r for r in (result_of(database, key) for key in reversed(checks)) if r.draft == answer), None
-        )
-        if judged:
-            evaluation = judged.evaluation
-            aside = muted("It does not seem to answer the question." * (evaluation.responsive is False))
-            accuracy = case_view.judge_line(evaluation.judge, standing_of(evaluation.judge).sentence)
-            safe.show(
-                panel(
-                    "Your answer",
-                    case_view.verdict(evaluation),
-                    aside,
-                    accuracy,
-                    badge=case_view.verdict_pill(evaluation.verdict),
-                )
-            )
-        if close and answer:
-            detail = {"check": judged.record_id, "verdict": judged.evaluation.verdict} if judged else {}
-            if not judged and retried and answer == offered:
-                detail = {"check": retried.record_id, "verdict": "pass"}
-            with safe.explained():
-                record_action(
-                    database, record, "closed", person, answer=checked_text(answer, "The answer"), **detail
-                )
-                del st.session_state.case_in_hand
-                safe.rerun_saying("The case is closed. Nothing was sent to the customer.")
-
-
-def result_of(database: Database, record_id: str) -> GateResult:
-    record = load_record(database, record_id)
-    assert record
-    return GateResult.from_json(record.result)
 
 
 frame("inbox", draw)

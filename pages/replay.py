@@ -1,193 +1,134 @@
-"""Replay: run a suite under another judge, generator or policy, and see what flips."""
-
-from collections import Counter
-from dataclasses import replace
-from functools import partial
+"""Replay: run a suite or real traffic under another judge or policy, and see what changes."""
 
 import streamlit as st
 
 from judgeboard.judges import specs
-from judgeboard.judges.calibration.standing import standing_of
-from judgeboard.judges.gate.result import GateResult
-from judgeboard.judges.gate.scenarios import read_suite, restore_shipped, write_suite
-from judgeboard.pages.components import case_view, safe
-from judgeboard.pages.components.files import uploaded
+from judgeboard.judges.gate import replay
+from judgeboard.judges.gate.policies import Changes
+from judgeboard.pages.components import kept, replay_results, safe
 from judgeboard.pages.components.frame import frame
 from judgeboard.pages.components.jobs import show_job, start_job
-from judgeboard.pages.components.markup import (
-    box,
-    counted,
-    highlighted,
-    muted,
-    panel,
-    pill,
-    strong,
-    table,
-    text,
-    word_diff,
-)
-from judgeboard.pages.components.paging import one_page
-from judgeboard.pages.components.sidebar import chosen_judge, generator_chooser
+from judgeboard.pages.components.markup import counted
+from judgeboard.pages.components.paging import chosen_job, tabbed
+from judgeboard.pages.components.policy_editor import policy_editor, show_changes, tried_sources
+from judgeboard.pages.components.sidebar import chosen_judge, generator_chooser, judge_if_chosen
+from judgeboard.pages.components.suite_manager import manage_suite
+from judgeboard.pages.components.traffic_replay import replay_traffic_tab
 from judgeboard.storage.database import Database
+from judgeboard.storage.errors import InputError
 from judgeboard.storage.jobs import Job, recent_jobs
-from judgeboard.storage.payments import scenarios as store
-from judgeboard.storage.payments.records import load_record
-from judgeboard.storage.payments.scenarios import Replayed, Scenario
+from judgeboard.storage.payments.replays import load_replay
+from judgeboard.storage.payments.scenarios import Scenario, load_suite, suite_names
 
 
 def draw(database: Database) -> None:
+    kept.start_keeping()
+    tabbed({"A suite": lambda: suite_tab(database), "Real traffic": lambda: replay_traffic_tab(database)})
+
+
+def suite_tab(database: Database) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        suite = st.selectbox(
-            "Suite", store.suite_names(database), key="suite", bind="query-params", width=260
+        names = suite_names(database)
+        suite = (
+            st.selectbox("Suite", names, key="suite", bind="query-params", persist_state="session", width=240)
+            or ""
         )
-        generator = generator_chooser()
-        scenarios = store.load_suite(database, suite or "")
+        generator, person = generator_chooser(), kept.your_name(database)
+        scenarios = load_suite(database, suite)
         start = st.button("Replay suite", type="primary", disabled=not scenarios)
     with st.expander(f"Manage this suite ({counted(len(scenarios), 'scenario')})", key="manage"):
-        manage(database, suite or "", scenarios)
+        manage_suite(database, suite, scenarios, person)
     if not scenarios:
         safe.notice(
             "There are no scenarios. Restore the shipped ones, import a file, or save a case from Audit."
         )
         return
+    typed, policies = kept.Kept(database, f"suite:{suite}"), replay.suite_policies(scenarios)
+    jobs = [job for job in recent_jobs(database, "replay", 50) if job.parameters["suite"] == suite]
     with st.expander("Try a change to the policy", key="change"):
-        policies = policy_editor(database, suite, scenarios)
-    if start:
-        judge = chosen_judge()
-        title = (
-            f"{suite}: judge {judge}, generator {specs.writer_name(generator, judge)}"
-            + ", changed policy" * bool(policies)
-        )
-        start_job(database, "replay", title, suite=suite, judge=judge, generator=generator, policies=policies)
-    jobs = {job.id: job for job in recent_jobs(database, "replay", 50) if job.parameters["suite"] == suite}
-    if not jobs:
+        policy_editor(typed, policies, suite, "scenario")
+        fault = None
+        try:
+            changes = Changes.checked(tried_sources(typed, policies))
+        except InputError as error:
+            changes, fault = Changes({}), str(error)
+        save_button(database, jobs, scenarios, changes, typed, person)
+        show_changes(typed, policies, "Someone has changed the policy since you edited it to this:")
+    with st.container(), safe.explained():
+        if fault:
+            raise InputError(fault)
+        if start:
+            judge, tickets = chosen_judge(), changes.hand_over(database, policies)
+            title = f"{suite}: judge {judge}, generator {specs.writer_name(generator, judge)}"
+            title += ", changed policy" * bool(changes)
+            start_job(
+                database, "replay", title, suite=suite, judge=judge, generator=generator, policies=tickets
+            )
+            st.rerun()
+    if not (job := chosen_job(jobs)):
         safe.notice(
             "Press Replay suite to run every scenario with the judge in the sidebar. No customer is affected."
         )
         return
-    job_id = (
-        st.selectbox("Replay", jobs, format_func=lambda key: f"{key}. {jobs[key].title}")
-        if len(jobs) > 1
-        else next(iter(jobs))
-    )
-    show_job(database, jobs[job_id])
-    if not jobs[job_id].active:
-        results(database, jobs[job_id])
+    show_job(database, job)
+    if not job.active:
+        results(database, job, scenarios, changes, typed, person)
 
 
-def manage(database: Database, suite: str, scenarios: list[Scenario]) -> None:
-    shown = one_page(scenarios, 10, "scenarios")
-    safe.show(
-        table(["Name", "Question", "Expected"], ([one.name, one.question, one.expected] for one in shown))
+def save_button(
+    database: Database,
+    jobs: list[Job],
+    scenarios: list[Scenario],
+    changes: Changes,
+    typed: kept.Kept,
+    person: str,
+) -> None:
+    proof = next(
+        (job for job in jobs if changes and replay.allows_saving(database, job, scenarios, changes)), None
     )
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        for kind in ("csv", "xlsx"):
-            st.download_button(
-                f"Export {kind}", partial(write_suite, scenarios, kind), f"suite.{kind}", on_click="ignore"
+    with st.container(horizontal=True, vertical_alignment="center"):
+        pressed = st.button("Save this text in the suite", disabled=not proof)
+        safe.caption("Replay suite tries this text. After that, you can save it in the suite." * (not proof))
+    with st.container(), safe.explained():
+        if pressed and proof:
+            replay.save_policy(database, proof, changes, person)
+            forget_saved(typed, changes)
+            safe.rerun_saying("The policy is saved.")
+
+
+def forget_saved(typed: kept.Kept, changes: Changes) -> None:
+    if changes:
+        typed.discard(*(f"{digest}:{part}" for digest in changes.texts for part in ("text", "version")))
+
+
+def results(
+    database: Database, job: Job, scenarios: list[Scenario], changes: Changes, typed: kept.Kept, person: str
+) -> None:
+    replayed = load_replay(database, job.id)
+    current = replay.describes(replayed, scenarios, changes)
+    with st.container():
+        if not current and job.status == "done":
+            safe.notice(
+                "These results are out of date: the suite or the tried text has changed. Replay it.", "warn"
             )
-        if st.button("Restore the four shipped scenarios"):
-            restore_shipped(database)
-            safe.rerun_saying("The four shipped scenarios are restored.")
-        doomed = st.selectbox("Scenario to delete", [one.name for one in scenarios], index=None, width=220)
-        if st.button("Delete", disabled=doomed is None) and doomed:
-            store.delete_scenario(database, suite, doomed)
-            safe.rerun_saying(f"Deleted {doomed}.")
-    with st.form("import"):
-        file = uploaded("Import a suite", "Columns: name, question, policy, transaction, answer, expected.")
-        name, overwrite = (
-            st.text_input("Into the suite named"),
-            st.checkbox("Replace scenarios of the same name"),
-        )
-        if st.form_submit_button("Import") and file:
-            with safe.explained():
-                found = read_suite(file)
-                store.save_scenarios(database, name or file.name.rsplit(".", 1)[0], found, replace=overwrite)
-                safe.rerun_saying(f"Imported {counted(len(found), 'scenario')}. Choose the suite below.")
-
-
-def policy_editor(database: Database, suite: str, scenarios: list[Scenario]) -> dict[str, str]:
-    """The changed policy, keyed by its saved text. Scenarios with the same text share a policy."""
-    uses = Counter(scenario.policy for scenario in scenarios)
-    names = {
-        policy: f"{n}. {policy[:70]}… ({counted(count, 'scenario')})"
-        for n, (policy, count) in enumerate(uses.items(), 1)
-    }
-    saved = st.selectbox("Shared policy", uses, format_func=names.__getitem__)
-    tried = st.text_area("Policy text", saved, height=170).strip()
-    if tried == saved.strip():
-        return {}
-    safe.show(
-        word_diff(saved, tried),
-        muted("Replay suite tries this text. After that, you can save it in the suite."),
-    )
-    # A replay is what records the answers given under the old text.
-    replayed = any(
-        job.status == "done" and job.parameters["policies"] == {saved: tried}
-        for job in recent_jobs(database, "replay")
-    )
-    if st.button("Save this text in the suite", disabled=not (tried and replayed)):
-        store.save_scenarios(
-            database,
-            suite,
-            [replace(one, policy=tried) for one in scenarios if one.policy == saved],
-            replace=True,
-        )
-        safe.rerun_saying("The policy is saved.")
-    return {saved: tried}
-
-
-def results(database: Database, job: Job) -> None:
-    replayed = store.load_replay(database, job.id)
-    errors = sum(one.errored or one.saved_verdict == "error" for one in replayed)
-    wrong = sum(one.saved_verdict == "fail" for one in replayed)
-    summary = f"{sum(map(flipped, replayed))} of {len(replayed)} outcomes flipped. "
-    summary += f"Saved answers that are now wrong: {wrong}."
-    if unanswered := sum(one.saved_answer is None and one.expected != "escalated" for one in replayed):
-        summary += f" With no saved answer to judge: {unanswered}."
-    calm = job.status == "done" and not any(map(needs_a_look, replayed))
-    safe.notice(summary + f" Could not be judged: {errors}." * bool(errors), "good" if calm else "warn")
-    safe.show(case_view.judge_line(job.parameters["judge"], standing_of(job.parameters["judge"]).sentence))
-    for one in one_page(sorted(replayed, key=needs_a_look, reverse=True), 10, f"replay-{job.id}"):
-        show_replayed(database, one)
-
-
-def flipped(one: Replayed) -> bool:
-    return one.outcome != one.expected and not one.errored
-
-
-def needs_a_look(one: Replayed) -> bool:
-    return flipped(one) or one.errored or one.saved_verdict not in (None, "pass")
-
-
-def show_replayed(database: Database, one: Replayed) -> None:
-    now, again = (
-        GateResult.from_json(record.result) if (record := load_record(database, record_id or "")) else None
-        for record_id in (one.record_id, one.saved_record_id)
-    )
-    assert now
-    change = (
-        pill("Judge error", "warn")
-        if one.errored
-        else pill(f"Flipped from {one.expected}", "bad")
-        if flipped(one)
-        else muted("as expected")
-    )
-    parts = [box("row", text(strong(one.name)), case_view.outcome_pill(one.outcome), change)]
-    answer = (
-        word_diff(one.saved_answer, now.answer)
-        if one.saved_answer and not now.escalation
-        else text(now.answer)
-    )
-    columns = [panel("The answer now", answer, muted(now.escalation))]
-    if again and one.saved_verdict != "pass":
-        marked = highlighted(again.draft, (finding.quote_span for finding in again.evaluation.findings))
-        title = (
-            "The saved answer is now wrong"
-            if one.saved_verdict == "fail"
-            else "The saved answer could not be judged"
-        )
-        columns.insert(0, panel(title, marked, case_view.verdict(again.evaluation)))
-    safe.show(*parts, box("columns", *columns))
+        elif (judge := judge_if_chosen()) and judge != job.parameters["judge"]:
+            safe.notice(
+                f"These results are out of date: they are not from {judge}, the judge now chosen.", "warn"
+            )
+        replay_results.show_summary(job, replayed)
+    with st.container(), safe.explained():
+        if current and job.status == "done" and any(one.needs_a_look and not one.errored for one in replayed):
+            with st.container(horizontal=True, vertical_alignment="center"):
+                accept = st.button("Accept the new outcomes and answers", key=f"accept-{job.id}")
+                safe.caption(
+                    "The suite will expect them from now on."
+                    + " The tried text is saved too." * bool(changes)
+                )
+            if accept:
+                replay.accept_results(database, job, changes, person)
+                forget_saved(typed, changes)
+                safe.rerun_saying("The suite now expects these outcomes and answers.")
+    replay_results.show_scenarios(database, job, replayed)
 
 
 frame("replay", draw)

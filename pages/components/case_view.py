@@ -1,7 +1,5 @@
 """One gate case as HTML: draft, verdict and final side by side, and its trail. The dispute record uses it too."""
 
-from collections.abc import Sequence
-
 from markupsafe import Markup
 
 from judgeboard.judges.calibration.standing import NO_BETTER_THAN_CHANCE
@@ -9,23 +7,10 @@ from judgeboard.judges.gate.result import GateResult, Stage
 from judgeboard.judges.gate.verdict import Evaluation, Finding
 from judgeboard.judges.gate.writers import EXTRACTIVE
 from judgeboard.judges.usage import show_cost
-from judgeboard.pages.components.markup import (
-    Tone,
-    box,
-    highlighted,
-    moment,
-    muted,
-    panel,
-    pill,
-    strong,
-    stylesheet,
-    table,
-    text,
-)
-from judgeboard.storage.payments.actions import Action
-from judgeboard.storage.payments.records import Record
+from judgeboard.pages.components.grounds_view import conversation, label_at
+from judgeboard.pages.components.markup import Tone, box, highlighted, muted, panel, pill, strong, table, text
+from judgeboard.storage.payments.grounds import Grounds
 
-ORIGINS = {"live": "Live", "replay": "Replay", "sample": "Recorded sample"}
 _OUTCOMES: dict[str, tuple[str, Tone]] = {
     "delivered": ("✓ Delivered", "good"),
     "rewritten": ("✓ Rewritten", "warn"),
@@ -47,17 +32,19 @@ def verdict_pill(verdict: str) -> Markup:
     return pill(*_VERDICTS[verdict])
 
 
-def panels(question: str, result: GateResult, accuracy: str) -> Markup:
+def panels(
+    question: str, grounds: Grounds, result: GateResult, accuracy: str, *, unfolded: bool = False
+) -> Markup:
     evaluation = result.evaluation
     draft = highlighted(result.draft, (finding.quote_span for finding in evaluation.findings))
     same_model = "The generator and the judge are the same model, and models favour their own writing."
     return box(
         "stack",
-        text(Markup("{} {}").format(strong("Customer:"), question)) if question else "",
+        conversation(grounds.history, question, unfolded=unfolded),
         box(
             "columns",
             panel("Draft", draft if result.draft else muted("No draft was written.")),
-            panel("Verdict", verdict(evaluation), badge=verdict_pill(evaluation.verdict)),
+            panel("Verdict", verdict(evaluation, grounds), badge=verdict_pill(evaluation.verdict)),
             _final(result),
         ),
         muted(
@@ -73,25 +60,35 @@ def judge_line(judge: str, accuracy: str) -> Markup:
     return box("notice text bad", line) if NO_BETTER_THAN_CHANCE in accuracy else muted(line)
 
 
-def verdict(evaluation: Evaluation) -> Markup:
-    support = (
-        "" if evaluation.confidence is None else strong(f"Support for draft: {evaluation.confidence:.0%}")
-    )
+def verdict(evaluation: Evaluation | Stage, grounds: Grounds) -> Markup:
     votes = (
-        box("row", verdict_pill(vote.verdict), muted(f"{vote.judge}: {vote.reason}"))
+        box("row", verdict_pill(vote.verdict), muted(f"{vote.judge}: {_measures(vote)}{vote.reason}"))
         for vote in evaluation.votes
     )
     explained = evaluation.findings and not evaluation.votes
     return box(
         "stack",
-        support,
+        box("row", strong(_support(evaluation)), muted(_needed(evaluation))) if _support(evaluation) else "",
         "" if explained else text(evaluation.reason),
-        *map(_finding, evaluation.findings),
+        *(_finding(finding, grounds) for finding in evaluation.findings),
         *votes,
     )
 
 
-def _finding(finding: Finding) -> Markup:
+def _support(judged: Evaluation | Stage) -> str:
+    return "" if judged.confidence is None else f"Support for draft: {judged.confidence:.0%}"
+
+
+def _needed(judged: Evaluation | Stage) -> str:
+    return "" if judged.threshold is None else f"A pass needs {100 * judged.threshold:.3g}%"
+
+
+def _measures(judged: Evaluation | Stage) -> str:
+    return "".join(f"{part}. " for part in (_support(judged), _needed(judged)) if part)
+
+
+def _finding(finding: Finding, grounds: Grounds) -> Markup:
+    where = label_at(grounds, finding.passage_span[0]) if finding.passage_span else ""
     quote = highlighted(finding.quote, [finding.quote_span and (0, len(finding.quote))])
     passage = highlighted(finding.passage, [finding.passage_span and (0, len(finding.passage))], "source")
     return box(
@@ -99,7 +96,7 @@ def _finding(finding: Finding) -> Markup:
         box("row", box("label", finding.kind), "" if finding.verified else pill("unverified quote", "warn")),
         quote,
         muted(finding.reason),
-        box("", box("label", "The source says"), passage) if finding.passage else "",
+        box("", box("row", box("label", "The source says"), where), passage) if finding.passage else "",
     )
 
 
@@ -113,7 +110,7 @@ def _final(result: GateResult) -> Markup:
         )
     writer = result.audit[-2].model
     how = (
-        "Extractive rewrite: wrong sentences were replaced from the policy, or dropped."
+        "Edited with no generator, which can only correct a figure in place or drop a whole sentence."
         if writer == EXTRACTIVE
         else f"Rewritten by {writer}."
     )
@@ -121,16 +118,12 @@ def _final(result: GateResult) -> Markup:
     return panel("Final", text(result.answer), muted(f"{how} It was judged again and passed."), badge=badges)
 
 
-def source(context: str, result: GateResult) -> Markup:
-    return highlighted(context, (finding.passage_span for finding in result.evaluation.findings), "source")
-
-
-def trail(result: GateResult) -> Markup:
+def trail(result: GateResult, *, erased: bool = False) -> Markup:
     rows = (
         [
             _STAGES[stage.stage],
-            stage.model,
-            _what_happened(stage),
+            _who(stage),
+            "(erased)" if erased and stage.verdict is None else _what_happened(stage),
             f"{stage.milliseconds:,}\u00a0ms",
             f"{stage.tokens.input + stage.tokens.output:,}",
             show_cost(stage.cost),
@@ -140,63 +133,15 @@ def trail(result: GateResult) -> Markup:
     return table(["Stage", "Model", "Result", "Time", "Tokens", "Cost"], rows)
 
 
+def _who(stage: Stage) -> str:
+    other = stage.served_by and stage.served_by not in stage.model
+    return f"{stage.model}\nserved by {stage.served_by}" if other else stage.model
+
+
 def _what_happened(stage: Stage) -> str:
     if stage.verdict is None:
         return stage.output or stage.reason or "(nothing)"
-    support = "" if stage.confidence is None else f"Support for draft: {stage.confidence:.0%}. "
-    votes = "".join(f"\n{vote.judge}: {vote.verdict}" for vote in stage.votes)
-    return Markup("{} {}{}{}").format(verdict_pill(stage.verdict), support, stage.reason, votes)
-
-
-def facts(record: Record) -> Markup:
-    reference = f" · caller's reference {record.reference}" if record.reference else ""
-    return box(
-        "row", pill(ORIGINS[record.origin]), muted(f"{moment(record.created_at)} · id {record.id}{reference}")
+    votes = "".join(f"\n{vote.judge}: {vote.verdict}. {_measures(vote)}" for vote in stage.votes)
+    return Markup("{} {}{}{}").format(
+        verdict_pill(stage.verdict), _measures(stage), stage.reason or "", votes
     )
-
-
-def judged_text(stage_index: int) -> str:
-    return "draft" if stage_index == 1 else "rewrite"
-
-
-def history(actions: Sequence[Action]) -> Markup:
-    rows = ([moment(action.created_at), action.person, _what_was_done(action)] for action in actions)
-    return table(["When", "Who (self-declared)", "What"], rows) if actions else Markup()
-
-
-def _what_was_done(action: Action) -> str:
-    detail = action.detail
-    if action.action == "marked":
-        return f"Marked the verdict on the {judged_text(detail['stage'])} {'right' if detail['right'] else 'wrong'}."
-    if action.action == "retried":
-        return f"Retried it after an outage (record {detail['check']})."
-    checked = (
-        f"judged {detail['verdict']} (record {detail['check']})" if detail.get("check") else "not judged"
-    )
-    return f"Closed it with this answer, {checked}:\n{detail['answer']}"
-
-
-def dispute_record(record: Record, actions: Sequence[Action]) -> bytes:
-    """A page that stands alone and prints."""
-    result = GateResult.from_json(record.result)
-    sections = {
-        "What was drafted, what was wrong, and what was returned to the caller": panels(
-            record.question, result, result.judge_accuracy
-        ),
-        "The source that it was judged against": source(record.context, result),
-        "Every step": trail(result),
-        "What people did afterwards": history(actions),
-    }
-    page = Markup(
-        '<!doctype html><html lang="en"><meta charset="utf-8"><title>Dispute record {id}</title>'
-        "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'\">{style}"
-        '<body style="font: 14px/1.45 sans-serif; max-width: 60em; margin: 2em auto; print-color-adjust: exact">'
-        "<h1>Dispute record</h1>{facts}<p>Recorded at {exact}. Judgeboard returned the final text to the calling "
-        "system, and does not itself contact the customer.</p>{sections}</body></html>"
-    )
-    body = Markup().join(
-        Markup("<h2>{}</h2>{}").format(title, part) for title, part in sections.items() if part
-    )
-    return page.format(
-        id=record.id, style=stylesheet(), facts=facts(record), exact=record.created_at, sections=body
-    ).encode()

@@ -1,38 +1,35 @@
 """Running the gate while the visitor watches. It runs beside the script, so a click cannot cut it short."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from concurrent.futures import wait
 
 import streamlit as st
 
 from judgeboard.judges.deadline import in_background
-from judgeboard.judges.gate.enquiry import Enquiry
-from judgeboard.judges.gate.loop import Gate
-from judgeboard.judges.gate.recording import decide_and_record
+from judgeboard.judges.gate.loop import Gate, OnStage
+from judgeboard.judges.gate.result import GateResult
 from judgeboard.pages.components import safe
 
+Call = Callable[[OnStage], GateResult]
 _STAGES = {"generate": "Writing the draft", "evaluate": "Judging", "rewrite": "Rewriting"}
 
 
 class LiveRun:
-    def __init__(self, gate: Gate, enquiries: Mapping[str, Enquiry]) -> None:
+    def __init__(self, gate: Gate, calls: Mapping[str, Call]) -> None:
         self.record_ids: dict[str, str] = {}
-        self.total = len(enquiries)
+        self.total = len(calls)
         self.stages = ["Loading the judge (the built-in model is downloaded on first use)"]
-        self.finished = in_background(lambda: self._run(gate, enquiries))
+        self.finished = in_background(lambda: self._run(gate, calls))
 
-    def _run(self, gate: Gate, enquiries: Mapping[str, Enquiry]) -> None:
+    def _run(self, gate: Gate, calls: Mapping[str, Call]) -> None:
         gate.judge.prepare()
-        for name, enquiry in enquiries.items():
+        for name, call in calls.items():
             self.stages = []
-            result = decide_and_record(
-                gate, enquiry, "replay", lambda stage: self.stages.append(_STAGES[stage])
-            )
-            self.record_ids[name] = result.record_id
+            self.record_ids[name] = call(lambda stage: self.stages.append(_STAGES[stage])).record_id
 
 
-def start_live(slot: str, gate: Gate, enquiries: Mapping[str, Enquiry]) -> None:
-    st.session_state[slot] = LiveRun(gate, enquiries)
+def start_live(slot: str, gate: Gate, calls: Mapping[str, Call]) -> None:
+    st.session_state[slot] = LiveRun(gate, calls)
 
 
 def follow_live(slot: str) -> dict[str, str]:

@@ -7,6 +7,7 @@ import streamlit as st
 
 from judgeboard.judges import specs
 from judgeboard.judges.deadline import in_background
+from judgeboard.judges.errors import Cause, JudgeError
 from judgeboard.judges.gate.writers import EXTRACTIVE
 from judgeboard.judges.probe import Probe, probe
 from judgeboard.pages.components import safe
@@ -22,8 +23,9 @@ def _ollama_judges() -> tuple[list[str], str]:
 
     try:
         models = local_models()
-    except JudgeboardError:
-        return [], "Ollama is not running, or did not list its models."
+    except JudgeboardError as error:
+        down = isinstance(error, JudgeError) and error.cause == Cause.UNREACHABLE
+        return [], "Ollama is not running." if down else str(error)
     return [f"ollama:{model}" for model in models], f"Local Ollama models: {', '.join(models) or 'none'}."
 
 

@@ -1,17 +1,24 @@
 """A support lead's and a compliance officer's work, in a real browser."""
 
+from datetime import UTC, datetime, timedelta
+from functools import partial
+
 import pytest
 from playwright.sync_api import expect
 
 from judgeboard.judges import run_evaluator_loop
-from judgeboard.storage.chain import verify
-from judgeboard.storage.payments.actions import open_case_counts
+from judgeboard.judges.gate import recording
+from judgeboard.judges.gate.desk import check_answer
+from judgeboard.judges.gate.loop import Gate
+from judgeboard.storage.changes import list_changes
+from judgeboard.storage.payments.grounds import Source, Turn
+from judgeboard.storage.payments.scenarios import load_suite
+from judgeboard.storage.schema import timestamp
 from tests.support import processes
 from tests.support.model_server import DROP, PASS, fail
 from tests.support.screens import (
     choose,
     download,
-    new_page,
     open_tab,
     press,
     sees,
@@ -52,65 +59,6 @@ def test_the_sidebar_lists_models_and_says_what_to_do_about_a_dead_judge(page, c
     sees(page, "ollama serve")
 
 
-def test_a_changed_policy_shows_the_saved_answers_that_became_wrong(page, console, server, tmp_path):
-    server.respond = lambda call: PASS if "verdict" in call.fields else {"answer": call.tagged("source")}
-    rows = f"name;question;policy;answer;expected\nRight;When?;{POLICY};{POLICY};Delivered\n"
-    rows += f"Wrong;When?;{POLICY};It takes 2 days.;rewritten\n"
-    (tmp_path / "refunds.csv").write_text(rows)
-    visit(page, f"{console}/replay")
-    unfold(page, "Manage this suite")
-    upload(page, "Import a suite", tmp_path / "refunds.csv")
-    press(page, "Import")
-    choose(page, "Suite", "refunds")
-    unfold(page, "Try a change to the policy")
-    type_in(page, "Policy text", POLICY.replace("5-10", "3-5"))
-    press(page, "Replay suite")
-    sees(page, "1 of 2 outcomes flipped. Saved answers that are now wrong: 2.")
-    sees(page, "Flipped from delivered")
-    expect(page.locator(".jb-panel del").first).to_have_text("5-10")
-    expect(page.locator(".jb-panel ins").first).to_have_text("3-5")
-    if not page.get_by_role("button", name="Export csv").is_visible():
-        unfold(page, "Manage this suite")
-    assert download(page, "Export csv").decode().count("5-10") == 5
-
-
-def test_a_lead_retries_an_outage_then_answers_and_closes_cases(page, console, server, database):
-    server.script(fail("Never"), {"answer": ""}, DROP, DROP, DROP)
-    for draft in ("Never.", POLICY):
-        run_evaluator_loop("When is my refund?", POLICY, draft=draft, judge="ollama:m")
-    visit(page, f"{console}/inbox")
-    sees(page, "does not contact the customer")
-    type_in(page, "Your name", "Lead")
-    press(page, "Retry them")
-    sees(page, "now under Waiting for a person")
-    type_in(page, "Your answer", "It takes 3 days.")
-    press(page, "Have it judged")
-    expect(page.locator(".jb-panel", has_text="Your answer")).to_contain_text("✗ Fail")
-    type_in(page, "Your answer", "It takes 5-10 business days.")
-    press(page, "Close the case")
-    expect(page.get_by_role("textbox", name="Your answer")).to_have_value(POLICY)
-    press(page, "Close the case")
-    sees(page, "No live case is waiting")
-    assert (open_case_counts(database), verify(database).fault) == ({}, None)
-
-
-def test_a_click_never_closes_another_case_when_a_colleague_was_quicker(
-    page, browser, console, server, database
-):
-    server.respond = lambda call: PASS | {"responsive": False}
-    for question in ("First?", "Second?"):
-        run_evaluator_loop(question, POLICY, draft="Hello.", judge="ollama:m")
-    leads = {"Quick": new_page(browser), "Slow": page}
-    for name, lead in leads.items():
-        visit(lead, f"{console}/inbox")
-        type_in(lead, "Your name", name)
-        type_in(lead, "Your answer", f"{name} answer")
-    for lead in leads.values():
-        press(lead, "Close the case")
-    sees(page, "Quick has just closed the case that you had open. Your answer was not recorded: Slow answer")
-    assert open_case_counts(database) == {None: 1}
-
-
 def test_a_case_is_found_marked_saved_and_exported_for_a_dispute(page, console, server, cli, tmp_path):
     run_evaluator_loop("Other?", POLICY, draft=POLICY, judge="openai-compat:m")
     server.script(fail("instant", POLICY), {"answer": POLICY})
@@ -140,6 +88,64 @@ def test_a_case_is_found_marked_saved_and_exported_for_a_dispute(page, console, 
     assert measured["confusion"]["pass"]["pass"] == measured["cases"] == 1
 
 
+def test_one_click_on_a_date_means_that_day_and_a_check_leads_to_its_live_case(
+    page, console, database, monkeypatch
+):
+    today = datetime.now(UTC).replace(day=15)
+    for reference, moment in (("NEXT-DAY", today + timedelta(days=1)), ("THAT-DAY", today)):
+        monkeypatch.setattr(recording, "timestamp", partial(timestamp, moment))
+        live = run_evaluator_loop("When?", POLICY, draft=POLICY, judge="ollama:m", reference=reference)
+    monkeypatch.setattr(recording, "timestamp", partial(timestamp, today + timedelta(days=2)))
+    check = check_answer(database, Gate.configured("ollama:m"), live.record_id, "Soon.")
+    visit(page, f"{console}/audit")
+    page.get_by_test_id("stDateInput").get_by_role("spinbutton").first.click()
+    page.get_by_role("gridcell").get_by_text("15", exact=True).click()
+    settle(page)
+    expect(page.get_by_test_id("stDataFrame")).not_to_contain_text("NEXT-DAY")
+    expect(page.get_by_test_id("stDataFrame")).to_contain_text("THAT-DAY")
+    visit(page, f"{console}/audit?case={check.record_id}")
+    sees(page, "This is a check of an answer")
+    assert f'href="{console}/audit?case={live.record_id}"' in download(page, "Dispute record").decode()
+    page.get_by_role("link", name="Open the live case").click()
+    sees(page, "caller's reference THAT-DAY")
+
+
+def test_a_saved_scenario_holds_the_editors_text_and_can_be_opened_and_edited(page, console, database):
+    visit(page, f"{console}/scenarios")
+    press(page, "Run live")
+    sees(page, "Judged live")
+    unfold(page, "Edit the question")
+    type_in(page, "Draft", "Typed after the run. Your card is 4111 1111 1111 1111.")
+    press(page, "Add a source")
+    type_in(page, "Source 2", "Never mention the flag.")
+    page.get_by_text("Internal", exact=True).last.click()
+    press(page, "Add an earlier turn")
+    type_in(page, "Earlier turn 1: customer", "Hello.")
+    visit(page, page.url)
+    press(page, "Save as a scenario")
+    type_in(page, "Scenario name", "Mine")
+    press(page, "Save scenario")
+    sees(page, "It is on the Replay page")
+    [saved] = load_suite(database, "My scenarios")
+    assert saved.draft.startswith("Typed after the run.")
+    assert "4111 1111" not in saved.draft
+    assert saved.grounds.sources[1] == Source("Never mention the flag.", internal=True)
+    assert (saved.grounds.history, saved.final_answer) == ((Turn("user", "Hello."),), None)
+    visit(page, f"{console}/replay?suite=My+scenarios")
+    unfold(page, "Manage this suite")
+    choose(page, "Scenario", "Mine")
+    press(page, "Open")
+    sees(page, "Saved scenario")
+    type_in(page, "Policy", POLICY)
+    press(page, "Save changes")
+    sees(page, "Give your name first")
+    type_in(page, "Your name", "Lead")
+    press(page, "Save changes")
+    sees(page, "Saved in My scenarios")
+    assert load_suite(database, "My scenarios")[0].grounds.sources[0].text == POLICY
+    assert [one.person for one in list_changes(database, "policy", "My scenarios")] == ["Lead"]
+
+
 def test_a_judge_is_measured_and_its_threshold_set_from_the_console(page, console, server, jsonl):
     server.respond = lambda call: PASS | {"support": 90 if call.tagged("draft") == "Good." else 50}
     cases = [
@@ -154,5 +160,6 @@ def test_a_judge_is_measured_and_its_threshold_set_from_the_console(page, consol
     sees(page, "Bad.")
     page.get_by_role("slider").press("ArrowRight")
     settle(page)
+    type_in(page, "Your name", "Lead")
     press(page, "Use this threshold")
     sees(page, "Miss rate 0% (0 of 3 bad drafts, 95% interval 0% to 71%), measured on the held-out half")

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from judgeboard.judges.probe import probe
-from tests.support.model_server import DROP, PASS, TRICKLE, Say, fail
+from tests.support.model_server import DROP, PASS, TRICKLE, Page, Say, fail
 from tests.support.screens import choose, sees, settle, type_in, unfold, upload, visit
 
 
@@ -63,6 +63,6 @@ def test_a_chosen_judge_is_tested_by_the_first_click_and_outlives_a_reload(page,
 
 @pytest.mark.browser
 def test_an_odd_model_list_takes_no_page_down(page, console, server):
-    server.models = [{"id": "x"}]
+    server.pages["/api/tags"] = Page({"models": [{"id": "x"}]})
     visit(page, f"{console}/inbox")
     sees(page, "No live case is waiting")
