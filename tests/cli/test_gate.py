@@ -2,8 +2,9 @@ import io
 
 import pytest
 
-from judgeboard.storage.payments.actions import open_case_counts
-from judgeboard.storage.payments.records import Search, find_records
+from judgeboard.judges.gate.desk import RESUMER, close_case
+from judgeboard.storage.payments.actions import actions_on, open_case_counts
+from judgeboard.storage.payments.search import Search, daily_totals, find_records
 from tests.support.model_server import DROP, PASS, Refuse, agreeable, fail
 
 
@@ -67,6 +68,24 @@ def test_a_dead_judge_stops_the_batch_quickly_and_resumably(cli, jsonl, server, 
     assert {line["outcome"] for line in second.lines} == {"delivered"}
     assert second.lines[0] == first.lines[0]
     assert open_case_counts(database) == {}
+
+
+def test_resuming_records_what_became_of_each_case_and_counts_it_once(cli, jsonl, server, database):
+    server.respond = lambda call: DROP
+    command = ("gate", jsonl(rows(3)), "--judge", "ollama:m", "--no-rewrite", "--json")
+    ids = [line["record_id"] for line in cli(*command).lines]
+    cli(*command, "--resume")
+    assert open_case_counts(database) == {"unreachable": 3}
+    close_case(database, ids[2], "Sam", "We will call you.")
+    server.respond = lambda call: fail("Fees") if "Policy 1" in call.text else PASS
+    resumed = cli(*command, "--resume").lines
+    assert [line["outcome"] for line in resumed] == ["delivered", "escalated", "delivered"]
+    server.calls.clear()
+    assert (cli(*command, "--resume").lines, server.calls) == (resumed, [])
+    assert open_case_counts(database) == {None: 1}
+    closers = [[one.person for one in actions_on(database, id_) if one.action == "closed"] for id_ in ids]
+    assert closers == [[RESUMER], [], ["Sam"]]
+    assert sum(day["requests"] for day in daily_totals(database, Search("live"))) == 3
 
 
 def test_a_few_rows_that_a_server_rejects_do_not_stop_the_rest(cli, jsonl, server):
