@@ -4,20 +4,19 @@ import argparse
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from judgeboard.cli import terminal
 from judgeboard.cli.columns import add_column_options, column_choice
 from judgeboard.cli.terminal import show, tell
 
+if TYPE_CHECKING:
+    from judgeboard.judges.gate.loop import Gate
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", type=Path, metavar="FILE", help="CSV, xlsx or JSON, or - for standard input")
-    jury = "; several, with commas, are a jury, which a leading majority: makes vote by majority"
-    parser.add_argument("--judge", action="append", metavar="S", help=terminal.JUDGE_HELP + jury)
-    parser.add_argument(
-        "--generator", metavar="S", help="a model, or extractive (default: the judge's model)"
-    )
-    parser.add_argument("--no-rewrite", action="store_true", help="escalate a draft that fails")
+    add_gate_options(parser)
     terminal.add_concurrency(parser)
     parser.add_argument(
         "--resume", action="store_true", help="reuse this file's stored results, except outages"
@@ -29,11 +28,25 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_column_options(parser)
 
 
+def add_gate_options(parser: argparse.ArgumentParser) -> None:
+    jury = "; several, with commas, are a jury, which a leading majority: makes vote by majority"
+    parser.add_argument("--judge", action="append", metavar="S", help=terminal.JUDGE_HELP + jury)
+    parser.add_argument(
+        "--generator", metavar="S", help="a model, or extractive (default: the judge's model)"
+    )
+    parser.add_argument("--no-rewrite", action="store_true", help="escalate a draft that fails")
+
+
+def configured_gate(options: argparse.Namespace) -> "Gate":
+    from judgeboard.judges.gate.loop import Gate
+
+    return Gate.configured(",".join(options.judge or []), options.generator, rewrite=not options.no_rewrite)
+
+
 def run(options: argparse.Namespace) -> int:
     from judgeboard.judges import specs
     from judgeboard.judges.gate.batch import gate_batch
     from judgeboard.judges.gate.files import read_cases
-    from judgeboard.judges.gate.loop import Gate
     from judgeboard.judges.gate.result import OUTCOMES
     from judgeboard.judges.gate.scenarios import EXPECTED_COLUMNS
     from judgeboard.storage.payments.records import Origin
@@ -51,7 +64,7 @@ def run(options: argparse.Namespace) -> int:
     expected = [case.row.choice(EXPECTED_COLUMNS, OUTCOMES) if checking else None for case in read.cases]
     for note in read.notes:
         tell(note)
-    gate = Gate.configured(",".join(options.judge or []), options.generator, rewrite=not options.no_rewrite)
+    gate = configured_gate(options)
     concurrency = options.concurrency or specs.usual_concurrency(gate.judge.name, gate.writer.name)
     outcomes: Counter[str] = Counter()
     errors: Counter[str] = Counter()
