@@ -4,6 +4,7 @@ import json
 import os
 import statistics
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -15,6 +16,22 @@ from typing import Any
 from benchmarks.grounding_data import read_rows
 from tests.support.model_server import ModelServer
 from tests.support.processes import OFFLINE_AWS
+
+PEERS = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "judgeboard-peers"
+
+
+def install_python_peer(name: str, packages: Sequence[str]) -> None:
+    if not (PEERS / name / "bin" / name).exists():
+        subprocess.run([sys.executable, "-m", "venv", PEERS / name], check=True)
+        subprocess.run([PEERS / name / "bin/pip", "install", "-qqq", *packages], check=True)
+
+
+def run_offline(module: str, data: Path) -> None:
+    """Some peers call home with telemetry off, so everything runs where only loopback exists."""
+    inside = 'ip link set lo up && exec "$@"'
+    subprocess.run(
+        ["unshare", "-rn", "sh", "-c", inside, "sh", sys.executable, "-m", module, data], check=True
+    )
 
 
 @contextmanager

@@ -9,11 +9,19 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from benchmarks.harness import passing_payments, print_table, run, scratch, write_rows
+from benchmarks.harness import (
+    PEERS,
+    install_python_peer,
+    passing_payments,
+    print_table,
+    run,
+    run_offline,
+    scratch,
+    write_rows,
+)
 from tests.support.model_server import Call, Say, agreeable
 from tests.support.processes import JUDGEBOARD
 
-PEERS = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "judgeboard-peers"
 _PYTHON_PEERS = {"inspect": ["inspect-ai==0.3.*", "openai"], "deepeval": ["deepeval==4.3.*"]}
 _QUIET = ["PROMPTFOO_DISABLE_TELEMETRY", "PROMPTFOO_DISABLE_UPDATE", "DEEPEVAL_TELEMETRY_OPT_OUT"]
 _QUIET += ["PROMPTFOO_DISABLE_DEBUG_LOG"]  # On a long run, that log crashes it as it exits.
@@ -64,18 +72,12 @@ def install() -> None:
             ["npm", "install", "--silent", "--prefix", PEERS / "promptfoo", "promptfoo@0.121"], check=True
         )
     for name, packages in _PYTHON_PEERS.items():
-        if not (PEERS / name / "bin" / name).exists():
-            subprocess.run([sys.executable, "-m", "venv", PEERS / name], check=True)
-            subprocess.run([PEERS / name / "bin/pip", "install", "-qqq", *packages], check=True)
+        install_python_peer(name, packages)
 
 
 def main(data: Path) -> None:
-    """Some peers call home with telemetry off, so everything runs where only loopback exists."""
     install()
-    inside = 'ip link set lo up && exec "$@"'
-    subprocess.run(
-        ["unshare", "-rn", "sh", "-c", inside, "sh", sys.executable, "-m", __name__, data], check=True
-    )
+    run_offline(__name__, data)
 
 
 def _reply(call: Call) -> Any:
