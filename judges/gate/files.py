@@ -8,7 +8,6 @@ from judgeboard.judges.gate.enquiry import Enquiry
 from judgeboard.judges.gate.labels import Label, read_labels
 from judgeboard.judges.gate.layouts import (
     FIELDS,
-    OURS,
     ColumnChoice,
     any_column,
     cell_at,
@@ -19,8 +18,6 @@ from judgeboard.judges.gate.rows import enquiries_in, holds_conversation
 from judgeboard.storage.headers import MissingColumn, Required
 from judgeboard.storage.tables import Row, Table, column_key, read_table
 from judgeboard.storage.uploads import UserFile
-
-SOURCE_COLUMNS, DRAFT_COLUMNS = OURS["context"], OURS["answer"]
 
 _AS_IT_STANDS = ColumnChoice()
 _MOST_HEADINGS_SHOWN = 20
@@ -74,12 +71,6 @@ def read_cases(
         read = zip(cases, read_labels(labels, choice.pass_label), strict=True)
         cases = [replace(case, label=label) for case, label in read]
     return CaseFile(file.name, tuple(cases), (*table.notes, *_notes(table, taken, cases, also)))
-
-
-def enquiry_from(row: Row, id_columns: tuple[str, ...] = ("id",)) -> Enquiry:
-    """The case in one row, or in its last reply."""
-    named = next(({"id": column} for column in id_columns if row.get(column)), {})
-    return enquiries_in(row, columns_of(row, _AS_IT_STANDS) | named)[-1]
 
 
 def _table(file: UserFile, choice: ColumnChoice, labelled: bool, also: Required) -> Table:

@@ -45,7 +45,9 @@ _OPPOSITES = ({"1", "0"}, {"yes", "no"}, {"true", "false"}, {"pass", "fail"})
 
 def _plain(label: str) -> str:
     """pandas writes 1.0 for 1."""
-    return re.sub(r"^(-?\d+)[.,]0+$", r"\1", unicodedata.normalize("NFKC", label).strip().casefold()).rstrip(".")
+    return re.sub(r"^(-?\d+)[.,]0+$", r"\1", unicodedata.normalize("NFKC", label).strip().casefold()).rstrip(
+        "."
+    )
 
 
 def _listed(values: Sequence[str] | dict[str, str]) -> str:

@@ -2,11 +2,10 @@ import json
 
 import pytest
 
-from judgeboard.judges.gate.files import enquiry_from
+from judgeboard.judges.gate.files import read_cases
 from judgeboard.storage.errors import InputError
 from judgeboard.storage.payments.grounds import Source, Turn
 from judgeboard.storage.sheets import write_sheet
-from judgeboard.storage.tables import read_table
 from judgeboard.storage.uploads import UserFile
 
 TYPED = {
@@ -20,7 +19,7 @@ TYPED = {
 
 
 def read(content):
-    return enquiry_from(read_table(UserFile("cases", content), [["context"]]).rows[0])
+    return read_cases(UserFile("cases", content)).cases[0].enquiry
 
 
 @pytest.mark.parametrize("saved_as", ["jsonl", "csv", "xlsx"])
