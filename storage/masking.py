@@ -118,7 +118,7 @@ def masked_cards(text: str) -> str:
     return _replaced(text, cards)
 
 
-_masked_source = lru_cache(maxsize=128)(masked_cards)
+_masked_source = lru_cache(maxsize=32)(masked_cards)
 
 
 def _cards(run: re.Match[str]) -> Iterator[tuple[_Span, str]]:

@@ -86,7 +86,7 @@ def is_bare(figure: Figure, text: str) -> bool:
     return not (_IDENTIFIER_BEFORE.search(text, max(start - 2, 0), start) or _IDENTIFIER.match(text, start))
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=64)
 def trace_figures(case: Case) -> tuple[Mention, ...]:
     """Each amount, rate and period in the draft, in order."""
     known = _Known(case)

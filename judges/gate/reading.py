@@ -2,12 +2,12 @@
 
 import re
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from typing import Any
 
 from judgeboard.judges.text.documents import read_document
 from judgeboard.judges.text.passages import Passage
 from judgeboard.judges.text.quotes import Span, locate
+from judgeboard.judges.text.recent import recent
 from judgeboard.storage.payments.grounds import Grounds, Source
 
 _MARKED_INTERNAL = re.compile(
@@ -39,7 +39,7 @@ def source_passages(grounds: Grounds) -> list[SourcePassage]:
     return [
         passage
         for number, (source, start) in enumerate(zip(parts, grounds.starts, strict=True))
-        for passage in _placed(source, number, start, from_record=number == len(grounds.sources))
+        for passage in _placed(source.text, source, number, start, from_record=number == len(grounds.sources))
     ]
 
 
@@ -66,11 +66,11 @@ def locate_in_grounds(quote: str, grounds: Grounds) -> Span | None:
     return next((one.original(span) for one, span in plain if span), None)
 
 
-@lru_cache(maxsize=128)
-def _placed(source: Source, number: int, start: int, *, from_record: bool) -> list[SourcePassage]:
+@recent
+def _placed(text: str, source: Source, number: int, start: int, *, from_record: bool) -> list[SourcePassage]:
     title = [source.title] if source.title else []
     placed = []
-    for passage in read_document(source.text).passages:
+    for passage in read_document(text).passages:
         passage = _as_field(passage) if from_record else passage
         moved = {
             "span": (passage.span[0] + start, passage.span[1] + start),

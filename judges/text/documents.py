@@ -4,12 +4,13 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import lru_cache
 from itertools import count
 from typing import Any
 
+from judgeboard.judges.deadline import check_deadline
 from judgeboard.judges.text.markup import read_markup
 from judgeboard.judges.text.passages import Document, Passage
+from judgeboard.judges.text.recent import recent
 from judgeboard.judges.text.traced import Traced
 from judgeboard.storage.errors import InputError
 from judgeboard.storage.limits import parse_json
@@ -21,7 +22,7 @@ _PAIRS = json.JSONDecoder(object_pairs_hook=tuple, parse_int=str, parse_float=st
 _LONGEST_KEY = 80
 
 
-@lru_cache(maxsize=256)
+@recent
 def read_document(text: str) -> Document:
     """JSON and JSON Lines are read by their fields, and anything else as Markdown that may hold HTML."""
     values = _json_values(text)
@@ -66,6 +67,7 @@ class _Fields:
             yield from self._scalar(_unescaped(next(self._scalars)), " > ".join(path), group)
 
     def _scalar(self, traced: Traced, label: str, group: int) -> Iterator[Passage]:
+        check_deadline()
         text = traced.text
         if not _MAY_HAVE_PARTS.search(text):
             if text.strip():

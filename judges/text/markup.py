@@ -9,6 +9,7 @@ from html.parser import HTMLParser
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+from judgeboard.judges.deadline import check_deadline
 from judgeboard.judges.text.outline import Outline
 from judgeboard.judges.text.passages import Document
 from judgeboard.judges.text.quotes import Span
@@ -53,6 +54,7 @@ class _Reader:
         return Document(tuple(self.outline.passages), tuple(self.links), tuple(self.hidden))
 
     def _block(self, token: Token) -> None:
+        check_deadline()
         if token.map:
             self._at, self._end = max(self._at, self._lines[token.map[0]]), self._lines[token.map[1]]
         if token.type == "inline":

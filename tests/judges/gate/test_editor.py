@@ -43,6 +43,9 @@ def test_a_table_gives_its_figure_and_never_its_row():
         (PLANS, {"plan": "Basic"}, "Your monthly fee is $18."),
         (PLANS, {"plan": "Student"}, None),
         (PLANS, None, None),
+        ("## Premier\nThe monthly fee is $5.", {"plan": "Basic"}, None),
+        ("The monthly fee is $5.\n\n## Basic\nThis one costs $18.", "account: Basic", None),
+        ("| Plan | Monthly fee |\n|-|-|\n| Premier | $5 |", {"tier": "Basic"}, None),
         ("The Premier account has a monthly fee of $5.", {"plan": "Basic"}, None),
         (
             "The monthly fee for premium users is $5. On basic you pay $18 as a monthly charge.",
