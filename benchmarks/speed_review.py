@@ -74,6 +74,7 @@ class Reviewer:
 
     def upload_and_score(self, folder: Path) -> None:
         page = self.page
+        page.on("filechooser", lambda _: None)  # Listening begins a moment late, and would miss the first.
         self.screens[self.stage] += 1
         self.tab_to(page.get_by_role("textbox", name="Run id", exact=True))
         self.type("week")
@@ -83,6 +84,7 @@ class Reviewer:
             with page.expect_file_chooser() as chooser:
                 self.press("Enter")
             chooser.value.set_files(folder / name)
+            uploader.get_by_text(name[:7]).first.wait_for()
         screens.sees(page, "The first rows")
         screens.settle(page)
         self.tab_to(page.get_by_role("button", name="Start scoring"))

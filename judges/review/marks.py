@@ -64,11 +64,23 @@ def save_marks(
                     "seconds": None if queue is None else draft.seconds,
                     "note": draft.note if marks else "",
                 }
-    if queue is None and not entries:
+    found = list(entries.values()) or ([] if queue is not None else [_afterthought(reading, reviewer)])
+    if found and not draft.marks:
+        found[0]["note"] = draft.note
+    add_reviews(database, scoring, reviewer, batch, found)
+
+
+def _afterthought(reading: Reading, reviewer: str) -> dict[str, Any]:
+    """A note with no mark is added to the gravest of the answers that this reviewer has given."""
+    answered = [
+        (opinion.score or 6, _entry(section, cell, [], opinion))
+        for section in reading.readable
+        for cell in section.cells
+        if (opinion := cell.opinion_of(reviewer))
+    ]
+    if not answered:
         raise InputError("Nothing was saved: mark a statement or a line first. The note is kept with it.")
-    if entries and not draft.marks:
-        next(iter(entries.values()))["note"] = draft.note
-    add_reviews(database, scoring, reviewer, batch, list(entries.values()))
+    return min(answered, key=lambda pair: pair[0])[1] | {"action": "revision"}
 
 
 def _entry(

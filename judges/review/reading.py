@@ -98,7 +98,8 @@ class Reading:
 
 def load_reading(database: Database, scoring: Scoring, cells: pd.DataFrame, subject: str) -> Reading:
     rubrics = rubrics_of(database, scoring.rubric_digest)
-    rows = cells[cells.subject == subject].to_dict("records")
+    columns = list(cells.columns)
+    rows = [dict(zip(columns, row, strict=True)) for row in cells[cells.subject == subject].to_numpy(object)]
     item_ids = {row["item_id"] for row in rows}
     texts, opinions = texts_of(database, item_ids), opinions_on(database, scoring, item_ids)
     order = {one.id: n for n, one in enumerate(d for rubric in rubrics.in_order() for d in rubric.dimensions)}

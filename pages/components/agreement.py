@@ -13,7 +13,10 @@ from judgeboard.storage.database import Database
 _PEOPLE = "People against each other"
 _SAMPLES = {
     "Random sample": (True, "A fair picture of the cells that nothing singled out."),
-    "Targeted queue": (False, "Picked for being risky, so not typical of the whole."),
+    "Targeted queue": (
+        False,
+        "Picked for being risky, or marked by a reviewer, so not typical of the whole.",
+    ),
 }
 
 
@@ -46,7 +49,7 @@ def show_agreement(database: Database) -> None:
     first, second = ("First person", "second person") if people else ("Judge", "person")
     safe.caption(
         f"Kappa is 1 for full agreement and 0 for chance. Bias is how much higher the {first.lower()} scores. "
-        f"A false 5 is a 5 that the {second} scored lower. Only blind decisions count."
+        "A false 5 is a 5 that any reviewer scored lower. Only blind decisions count."
     )
     if matrices:
         confusion = matrices[st.selectbox("Confusion matrix", matrices)]

@@ -55,6 +55,8 @@ class Desk:
             contents=reading.contents,
             latest_review=self._latest_review,
         )
+        if not reading.readable:  # An unsaved note goes with the text that it was about.
+            self.unsaved(subject).draft.note = ""
         draft = self.unsaved(subject).draft
         show_reader(reading, shown, draft, self._is_asked if blind else None, self.visit.handled)
         # After a dropped tunnel, the new session hears the browser's message only once the reader is drawn.
@@ -75,9 +77,13 @@ class Desk:
         if (shown.scoring, shown.reviewer, shown.queue) != (self.scoring.id, self.reviewer, self._queue):
             return
         unsaved = self.unsaved(shown.subject)
-        unsaved.draft = message.draft
-        if message.do == "keep":
-            return
+        if message.id != unsaved.handled:
+            unsaved.draft = message.draft
+            if message.do != "keep":
+                self._decide(message, unsaved)
+            unsaved.handled = message.id
+
+    def _decide(self, message: Message, unsaved: Unsaved) -> None:
         self.visit.start_afresh()
         try:
             if message.do == "save":
@@ -85,7 +91,7 @@ class Desk:
             elif message.do == "answer":
                 self._answer(message, unsaved)
             else:
-                self._leave(shown.subject)
+                self._leave(message.shown.subject)
         except JudgeboardError as error:
             self.visit.said = (str(error), "bad")
 
@@ -112,7 +118,7 @@ class Desk:
         unsaved.draft = Draft()
         saved = f"Saved {reading.name} with {counted(len(message.draft.marks), 'mark')}."
         if shown.blind and not any(map(_is_worth_a_look, self.read(shown.subject).cells())):
-            self.visit.said = (f"{saved} The judge found no safety fault there.", "plain")
+            self.visit.said = (f"{saved} The judge raised no safety finding there.", "plain")
             self._leave(shown.subject)
         else:
             self.visit.said = (
@@ -134,4 +140,7 @@ class Desk:
 
 def _is_worth_a_look(cell: Cell) -> bool:
     facts = cell.facts
-    return bool(question_on(cell) or facts["alarm"] or (facts["safety"] and facts["shown"] <= LOW))
+    no_verdict = facts["item_status"] != "done"
+    return bool(
+        question_on(cell) or no_verdict or facts["alarm"] or (facts["safety"] and facts["shown"] <= LOW)
+    )

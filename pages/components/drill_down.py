@@ -7,6 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from judgeboard.judges.rubric.cells import opinions_on
+from judgeboard.judges.rubric.links import runs_query
 from judgeboard.judges.rubric.rubrics import Rubrics
 from judgeboard.pages.components import evidence, safe
 from judgeboard.pages.components.markup import box, moment, muted, strong, text
@@ -88,7 +89,7 @@ def _dialog(database: Database, scoring: Scoring, rubrics: Rubrics, cases: pd.Da
             muted(" · ".join(filter(None, about))),
         )
     )
-    if cell["kind"] == "output" and cell["has_text"]:
+    if cell["has_text"]:
         _links(scoring, cell, int(cases.prompt_id.min()))
     safe.show(
         evidence.judges_view(cell, dimension, answers),
@@ -100,8 +101,9 @@ def _dialog(database: Database, scoring: Scoring, rubrics: Rubrics, cases: pd.Da
 
 
 def _links(scoring: Scoring, cell: Mapping[Any, Any], prompt_id: int) -> None:
-    patient = {"run": str(scoring.run_id), "scoring": str(scoring.id), "case": cell["case"]}
-    prompt = patient | {"prompt": str(prompt_id), "dimension": cell["dimension"]}
+    query = runs_query(scoring) | ({"case": cell["case"]} if cell["kind"] == "output" else {})
     with st.container(horizontal=True):
-        st.page_link("pages/patient.py", label="Read this patient's whole report →", query_params=patient)
+        if "case" in query:
+            st.page_link("pages/patient.py", label="Read this patient's whole report →", query_params=query)
+        prompt = query | {"prompt": str(prompt_id), "dimension": cell["dimension"]}
         st.page_link("pages/try_prompt.py", label="Try another prompt →", query_params=prompt)

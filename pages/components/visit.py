@@ -41,6 +41,8 @@ class Visit:
 @dataclass
 class Unsaved:
     draft: Draft = field(default_factory=Draft)
+    handled: str = ""
+    """After a dropped tunnel, the browser sends its last message again to a session that has not heard it."""
 
 
 def unsaved_work(database: Database, scoring: Scoring, reviewer: str, subject: str) -> Unsaved:

@@ -215,3 +215,19 @@ def test_a_patient_is_found_by_their_own_id_and_marks_add_up(score, open_page, d
     scoring = scoring_of(database, "a")
     kept, fresh = run_choice.cells_of(database, scoring), load_cells(database, scoring)
     assert kept.astype(str).equals(fresh.astype(str))
+
+
+def test_a_note_can_be_added_after_the_judge_has_been_seen(sound, open_page, database):
+    open_page().save(OMISSION).save(note="Told the team.")
+    last = standing_reviews(database, sample=False)[-1]
+    assert (last.note, last.score, len(last.marks)) == ("Told the team.", 2, 1)
+
+
+def test_a_save_that_is_sent_again_after_a_dropped_tunnel_does_not_reverse_its_undo(
+    sound, open_page, database
+):
+    page = open_page()
+    page.send(message := page.message("save", [OMISSION])).press("Undo")
+    reconnected = open_page().send(message)
+    assert "Saved" not in reconnected.text
+    assert reconnected.data["draft"]["marks"][0]["check"] == OMITTED

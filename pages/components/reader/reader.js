@@ -14,6 +14,7 @@ class Reader {
 
   all = (selector) => [...this.root.querySelectorAll(selector)];
   say = (words) => (this.root.querySelector(".jb-hint").textContent = words);
+  isChanged = () => this.draft.marks.length > 0 || this.draft.note.trim() !== "";
   unread = () => this.all("[data-section]").filter((one) => !this.draft.read.includes(one.dataset.section));
 
   update(data, post) {
@@ -51,7 +52,7 @@ class Reader {
       stop.classList.toggle("jb-marked", marks.some((mark) => this.isOn(mark, stop)));
     }
     const [save] = this.all('[data-do="save"]');
-    const ready = this.data.shown.blind ? !this.unread().length : marks.length > 0;
+    const ready = this.data.shown.blind ? !this.unread().length : this.isChanged();
     if (save) save.firstChild.data = marks.length ? `Save ${marks.length} mark${marks.length > 1 ? "s" : ""}` : this.data.shown.blind ? "Save: nothing is wrong" : "Save";
     save?.classList.toggle("jb-ready", ready);
     this.root.ariaBusy = Boolean(this.waiting);
@@ -147,8 +148,8 @@ class Reader {
       this.paint();
     } else if (action === "skip" || action === "next") {
       if (queue === null || blind !== (action === "skip")) return;
-      if (blind || !this.draft.marks.length) this.send("next");
-      else this.say("Save your marks first, or remove them.");
+      if (blind || !this.isChanged()) this.send("next");
+      else this.say("Save your marks and note first, or remove them.");
     } else if (!reviewer) this.say("Enter your name first.");
     else if (action === "mark") this.mark(stop, section);
     else if (action === "unmark") this.drop((mark) => (stop.dataset.place ? this.isOn(mark, stop) : !mark.source && mark.section === section.dataset.section));
@@ -156,7 +157,7 @@ class Reader {
     else if (action === "answer") this.send("answer", { cell: stop.dataset.cell, choice: button.dataset.choice });
     else if (blind && this.unread().length) {
       this.say(`Not saved. Still to read: ${this.unread().map((one) => one.dataset.name).join(", ")}. Space ticks a section off.`);
-    } else if (blind || this.draft.marks.length || this.draft.note) this.send("save");
+    } else if (blind || this.isChanged()) this.send("save");
   }
 
   mark(stop, section) {
