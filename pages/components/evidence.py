@@ -100,7 +100,9 @@ def _opinion(review: Review, dimension: Dimension) -> Markup:
         for check, given in review.checks.items()
         if given in ("failed", "could_not_tell")
     )
-    when = muted(moment(review.created_at) + ", settled" * (review.action == "settlement"))
+    unmarked = bool(review.blanket) and review.answered and "failed" not in review.checks.values()
+    how = ", settled" if review.action == "settlement" else ", marked nothing here" * unmarked
+    when = muted(moment(review.created_at) + how)
     note = box("quote text", review.note) if review.note else None
     return box("", box("row", who, *flags, when), *answers, note)
 

@@ -8,6 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from judgeboard.judges import run_evaluator_loop
+from judgeboard.judges.gate.intake import grounds_of
 from judgeboard.pages.components.frame import SCREENS
 from judgeboard.storage.capture import save_output_for_judge
 from judgeboard.storage.payments.scenarios import Scenario, save_scenarios
@@ -123,7 +124,9 @@ def test_hostile_text_shows_as_typed_and_nothing_is_fetched(
     )
     case = run_evaluator_loop(hostile, hostile, draft=hostile, judge="ollama:m", reference=hostile)
     save_scenarios(
-        database, hostile, [Scenario(hostile, hostile, hostile, hostile, hostile, "delivered", hostile)]
+        database,
+        hostile,
+        [Scenario(hostile, hostile, grounds_of(hostile, hostile), hostile, "delivered", hostile)],
     )
     cli(
         "calibrate",

@@ -26,7 +26,8 @@ class Cursor {
     this.last[this.pane] = stop;
     stop.ariaCurrent = "true";
     if (this.pane === "report") this.light(stop);
-    reveal(stop.matches(".jb-heading") ? this.section : stop);
+    // A finding is shown beneath the end of the text that it is about.
+    reveal(stop.matches(".jb-heading") ? this.section : stop, stop.matches(".jb-card") ? 130 : 8);
   }
 
   step(by) {
@@ -64,10 +65,10 @@ class Cursor {
 }
 
 // Scrolls only the pane, and only if it must, so that the text does not jump about while it is read.
-function reveal(target) {
+function reveal(target, leastAbove = 8) {
   const pane = target.closest("[data-pane]");
   const [inner, outer] = [target.getBoundingClientRect(), pane.getBoundingClientRect()];
   if (inner.top < outer.top || inner.bottom > outer.bottom) {
-    pane.scrollTop += inner.top - outer.top - Math.max(8, (outer.height - inner.height) / 3);
+    pane.scrollTop += inner.top - outer.top - Math.max(leastAbove, (outer.height - inner.height) / 3);
   }
 }

@@ -127,7 +127,7 @@ class Panes:
                 for n, line in enumerate(transcript.lines if transcript else ())
                 if _overlaps(("transcript", line.span), places)
             )
-            title = strong(cell.dimension.title) + " " + evidence.score_pill("Stands", facts["shown"])
+            title = strong(cell.title) + " " + evidence.score_pill("Stands", facts["shown"])
             parts = [box("", title, muted(question)), box("row", *choices), views]
             yield tag(
                 "div",
