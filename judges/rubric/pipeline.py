@@ -76,6 +76,11 @@ def gather(database: Database, staging: Path, inventory: Sequence[Prompt], run_n
     return arrivals
 
 
+def staging_folders(database: Database, staging: Path) -> list[Path]:
+    """This one, and every other that has been scored from."""
+    return sorted({staging, *map(Path, database.setting(STAGING_FOLDERS) or [])})
+
+
 def scored_with(database: Database, run_name: str) -> tuple[str, Rubrics] | None:
     """The judge and rubrics of the run's latest scoring. A judge that never answered does not count."""
     for run in list_runs(database, name=run_name, sample=False):

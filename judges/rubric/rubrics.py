@@ -141,7 +141,10 @@ def load_rubrics(files: Iterable[Path | UserFile] = ()) -> Rubrics:
     if repeated := [name for name, count in Counter(one.name for one in given).items() if count > 1]:
         raise InputError(f"Two rubric files are both named {repeated[0]}. Give each its own name.")
     named = {rubric.name: rubric for rubric in given}
-    shipped = {name: named.pop(name, None) or _read(SHIPPED / f"{name}.toml") for name in _SHIPPED_SUBJECTS}
+    shipped = {
+        name: named.pop(name) if name in named else _read(SHIPPED / f"{name}.toml")
+        for name in _SHIPPED_SUBJECTS
+    }
     try:
         return Rubrics.model_validate({**shipped, "own": [named[name] for name in sorted(named)]})
     except ValidationError as error:

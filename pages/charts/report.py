@@ -1,4 +1,4 @@
-"""A run's exports, among them the dashboard: one HTML file with no clinical text, which needs no network."""
+"""A run's exports, among them the board's report: one HTML file with no clinical text, which needs no network."""
 
 import json
 from collections.abc import Sequence
@@ -7,20 +7,28 @@ from inspect import getfile
 from pathlib import Path
 from typing import Any
 
+from judgeboard.judges.calibration.rubric_standing import rubric_standing
 from judgeboard.judges.rubric.cells import load_cells, rubrics_of
+from judgeboard.judges.rubric.pipeline import staging_folders
 from judgeboard.judges.rubric.scores_file import scores_json, scores_path, scores_sheet
+from judgeboard.pages.charts import board
 from judgeboard.pages.charts.key import KEY
 from judgeboard.storage.cache import kept
 from judgeboard.storage.capture import write_private_file
-from judgeboard.storage.clinical.cells import cell_rows
+from judgeboard.storage.clinical.cells import cell_rows, count_outputs
+from judgeboard.storage.clinical.history import latest_scorings
 from judgeboard.storage.clinical.reviews import standing_reviews
-from judgeboard.storage.clinical.runs import list_runs
-from judgeboard.storage.clinical.scorings import Scoring, list_scorings
+from judgeboard.storage.clinical.scorings import Scoring
+from judgeboard.storage.clinical.sign_offs import latest_sign_off
 from judgeboard.storage.database import Database
 
 DASHBOARD = "rubric_dashboard.html"
 _RECENT_RUNS = 7
-_DRAWING_CODE = [*sorted(Path(__file__).parent.glob("*.py")), Path(getfile(load_cells))]
+_DRAWING_CODE = [
+    *sorted(Path(__file__).parent.glob("*.py")),
+    *sorted(Path(getfile(load_cells)).parent.glob("*.py")),
+    Path(__file__).parents[1] / "components" / "sign_off.py",
+]
 
 
 def export(database: Database, scorings: Sequence[Scoring], file_format: str) -> bytes:
@@ -40,9 +48,15 @@ def export_name(scoring: Scoring, file_format: str) -> str:
 
 
 def refresh_dashboard(database: Database, staging: Path) -> None:
-    runs = list_runs(database, sample=False)[:_RECENT_RUNS]
-    scorings = [scoring for run in runs for scoring in list_scorings(database, run_id=run.id)[:1]]
+    scorings = latest_scorings(database, _RECENT_RUNS, sample=False)
     write_private_file(staging / "dashboard" / DASHBOARD, _dashboard(database, scorings))
+
+
+def refresh_dashboards(database: Database, staging: Path) -> None:
+    """Every one that there is, so that none goes on showing a deleted run."""
+    for folder in staging_folders(database, staging):
+        if (folder / "dashboard" / DASHBOARD).exists():
+            refresh_dashboard(database, folder)
 
 
 def _dashboard(database: Database, scorings: Sequence[Scoring]) -> bytes:
@@ -71,13 +85,17 @@ def _run(database: Database, scoring: Scoring) -> dict[str, Any]:
         scoring.rubric_digest,
         [tuple(row) for row in cell_rows(database, scoring.id)],
         [review.id for review in standing_reviews(database, sample=scoring.sample, scoring_id=scoring.id)],
+        count_outputs(database, scoring.run_id),
+        latest_sign_off(database, scoring.id),
     )
     drawn: dict[str, Any] = json.loads(
         kept(database.home, f"charts-{scoring.id}", inputs, lambda: _draw(database, scoring))
     )
     return drawn | {
         "name": scoring.run_name + " (recorded sample)" * scoring.sample,
-        "about": f"Judged by {scoring.judge} on {scoring.updated_at[:10]}. Patients: {drawn['patients']}.",
+        "scoring": scoring,
+        "accuracy": rubric_standing(database, scoring),
+        "trend": board.trend(database, scoring),
     }
 
 
@@ -87,8 +105,12 @@ def _draw(database: Database, scoring: Scoring) -> str:
     from judgeboard.pages.charts.profile import bars, dimension_profile, radar
 
     cells = load_cells(database, scoring)
-    charts: list[dict[str, Any] | None] = []
-    for _, rubric in rubrics_of(database, scoring.rubric_digest):
+    charts: list[dict[str, Any]] = []
+    rubrics = []
+    for rubric in rubrics_of(database, scoring.rubric_digest).in_order():
         grid, profile = score_grid(cells, rubric), dimension_profile(cells, rubric)
-        charts += [None] * 3 if grid.empty else map(spec_of, (heatmap(grid), bars(profile), radar(profile)))
-    return json.dumps({"patients": cells.case.nunique(), "charts": charts})
+        rubrics.append((rubric.title, not grid.empty))
+        charts += [] if grid.empty else map(spec_of, (heatmap(grid), bars(profile), radar(profile)))
+    return json.dumps(
+        {"rubrics": rubrics, "charts": charts, **board.findings_and_review(database, scoring, cells)}
+    )

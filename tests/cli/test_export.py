@@ -6,16 +6,18 @@ import sys
 
 import openpyxl
 import pytest
+from bs4 import BeautifulSoup
 
 from judgeboard.judges.rubric.cells import load_cells
 from judgeboard.judges.rubric.rubrics import load_rubrics
+from judgeboard.judges.rubric.spot_check import sign_off
 from judgeboard.pages.charts.heatmap import score_grid
 from judgeboard.storage.clinical.runs import find_run, list_runs
 from judgeboard.storage.clinical.scorings import latest_scoring
-from tests.support.clinic import failing, run_pipeline
+from tests.support.clinic import MARKER, failing, labelled_reports, run_pipeline
 from tests.support.model_server import Refuse
 from tests.support.processes import JUDGEBOARD
-from tests.support.reviewing import clear_queue
+from tests.support.reviewing import cells_of, clear_queue, review, scoring_of
 
 ENTRY = {
     "rubric": "output_quality",
@@ -115,3 +117,53 @@ def test_an_unchanged_run_loads_no_chart_library(score, tmp_path):
         [sys.executable, "-X", "importtime", JUDGEBOARD, *words], capture_output=True, text=True, check=True
     ).stderr
     assert {"jinja2"} == {"jinja2", "altair", "pandas", "vl_convert"} & set(imports.split())
+
+
+def report_text(cli, run):
+    page = BeautifulSoup(dashboard(cli, run), "html.parser").article
+    return " ".join(page.get_text(" ").split())
+
+
+def test_the_board_is_told_what_was_found_checked_signed_and_measured(cli, score, database, jsonl):
+    invented = failing("no_hallucination", critical=True)
+    for run, flagged in (("before", 1), ("a", 3), ("later", 0)):
+        run_pipeline(
+            run,
+            range(5),
+            spoil=lambda name, n, last=flagged: f"{last} " + invented * (name == "Mood" and n < last),
+        )
+        score(run)
+    told = report_text(cli, "a")
+    for words in ("3 critical findings", "Not signed off", "not measured", "1 (10.0%)", "3 (30.0%)"):
+        assert words in told
+    assert "later" not in told
+
+    cells = cells_of(database, "a").query("dimension == 'no_hallucination'")
+    flagged, clear = (cells[cells.critical == flag].to_dict("records") for flag in (True, False))
+    for cell in (flagged[0], clear[0]):
+        review(database, "a", cell, answer="failed", note=MARKER)
+    clear_queue(database, "a", note=MARKER)
+    assert "Not signed off" in report_text(cli, "a")
+    sign_off(database, scoring_of(database, "a"), "Dr A")
+    cli("validate", "--cases", jsonl(labelled_reports(), f"{MARKER}.jsonl"), "--judge", "ollama:m")
+    told = report_text(cli, "a")
+    assert "Invented medication 2 2 1 1 0 2 The rule" in told
+    for words in (
+        "a person overturned 2",
+        "the judge missed 1",
+        "Signed off by Dr A",
+        "caught 33% of dangerous",
+    ):
+        assert words in told
+    assert MARKER not in dashboard(cli, "a")
+
+
+def test_the_board_is_not_told_that_an_unjudged_run_is_clear(cli, score):
+    run_pipeline("a", prompts=["Stray"])
+    score("a")
+    told = report_text(cli, "a")
+    assert ("Not judged: 2 of 2 outputs" in told, "No critical" in told, "0.0%" in told) == (
+        True,
+        False,
+        False,
+    )

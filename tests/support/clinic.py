@@ -7,6 +7,19 @@ from judgeboard.storage.capture import save_output_for_judge
 
 PROMPTS = {"Mood": "Describe the patient's mood.", "Risk Assessment": "Record any suicidal thoughts."}
 MARKER = "Zebulon-Quixote-7731"
+OWN_RUBRIC = """
+name = "service"
+title = "Service rules"
+judges = "output"
+[[dimensions]]
+id = "consent"
+title = "Consent"
+safety = true
+[[dimensions.checks]]
+id = "consent_noted"
+text = "Consent to share information is recorded."
+critical = true
+"""
 
 
 def failing(dimension, *, critical=False, count=1):
