@@ -1,7 +1,6 @@
 """`judgeboard calibrate`"""
 
 import argparse
-import getpass
 import json
 from pathlib import Path
 from typing import Any
@@ -38,6 +37,7 @@ def run(options: argparse.Namespace) -> int:
     from judgeboard.judges.calibration.runner import begin_calibration, run_calibration
     from judgeboard.judges.gate.files import read_cases
     from judgeboard.storage.calibrations import case_results, case_texts
+    from judgeboard.storage.changes import account_name
     from judgeboard.storage.database import open_database
     from judgeboard.storage.errors import InputError
     from judgeboard.storage.uploads import UserFile
@@ -85,7 +85,7 @@ def run(options: argparse.Namespace) -> int:
         }
         if options.set_threshold is not None:
             report["held_out"] = thresholds.set_threshold(
-                database, calibration, options.set_threshold, getpass.getuser()
+                database, calibration, options.set_threshold, account_name()
             )
         reports.append(report)
         if options.json:

@@ -32,7 +32,6 @@ from judgeboard.storage.calibrations import (
     place_in_half,
 )
 from judgeboard.storage.database import Database
-from judgeboard.storage.limits import checked_name
 from judgeboard.storage.payments.actions import has_marks
 
 HALVES: dict[Half, str] = {"payments": "Support answers", "clinical": "Clinical text"}
@@ -159,7 +158,7 @@ def threshold(database: Database, calibration: Calibration, results: list[CaseRe
         return
     person = your_name()
     if st.button("Use this threshold for every gate call", disabled=chosen == current):
-        thresholds.set_threshold(database, calibration, chosen, checked_name(person, "Your name"))
+        thresholds.set_threshold(database, calibration, chosen, person)
         safe.rerun_saying(f"{calibration.judge} now passes a draft at {chosen:.0%} support or more.")
 
 

@@ -55,13 +55,26 @@ def marks_file(database: Database) -> UserFile:
     """Each draft or rewrite whose verdict was marked, labelled as the lead says it should have been judged."""
     rows = []
     for record, mark in marked_cases(database):
+        if record.erased_at:
+            continue
         stage = mark.detail["stage"]
         written, judged = GateResult.from_json(record.result).audit[stage - 1 : stage + 1]
         label = "pass" if (judged.verdict == "pass") == mark.detail["right"] else "fail"
-        rows.append(
-            [f"{record.id}-{stage}", record.question, record.context, written.output, label, mark.person]
-        )
+        context, transaction, history = record.grounds.to_dict().values()
+        sources, turns = (json.dumps(listed, ensure_ascii=False) for listed in (context, history))
+        case = [record.customer, record.question, sources, transaction, turns, written.output]
+        rows.append([f"{record.id}-{stage}", *case, label, mark.person])
     if not rows:
         raise InputError("No verdict on a real case has been marked yet.")
-    headings = ["id", "question", "context", "answer", "label", "marked_by"]
+    headings = [
+        "id",
+        "customer",
+        "question",
+        "context",
+        "transaction",
+        "history",
+        "answer",
+        "label",
+        "marked_by",
+    ]
     return UserFile("marked_verdicts.csv", write_sheet("csv", headings, rows))

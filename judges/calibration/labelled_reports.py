@@ -1,5 +1,6 @@
 """A rubric judge's labelled cases: reports with known errors, or a table of clinicians' scores."""
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -8,7 +9,8 @@ from typing import Any
 from judgeboard.judges.rubric.rubrics import Dimension, Rubric
 from judgeboard.judges.rubric.scoring import CRITICAL_CAP
 from judgeboard.storage.calibrations import CaseResult, Section, SectionText
-from judgeboard.storage.clinical.inputs import OUTPUT_COLUMNS, Prompt, guess_columns, prompt_key
+from judgeboard.storage.clinical.inputs import Prompt, prompt_key
+from judgeboard.storage.clinical.output_tables import OUTPUT_COLUMNS, guess_columns
 from judgeboard.storage.clinical.score import LOW
 from judgeboard.storage.errors import InputError
 from judgeboard.storage.limits import checked_name, checked_text, parse_json
@@ -118,7 +120,7 @@ def _clinicians_scores(name: str, table: Table, rubric: Rubric, prompt_of: _Prom
         )
     columns = {field: heading or "" for field, heading in guess_columns(table).items()}
     reports: dict[tuple[str | None, str], dict[Section, dict[str, int]]] = defaultdict(dict)
-    references = {}
+    references: dict[object, str] = {}
     for row in table.rows:
         title = row.name(columns["prompt_name"]) if columns["prompt_name"] else "Report"
         text = _text(row.get(columns["output"] or "report"), f"{row.where}: the output")
@@ -146,9 +148,16 @@ def _scores(row: Row, dimensions: Sequence[Dimension]) -> Iterator[tuple[str, in
         given[dimension.id] = row.get("score")
     for dimension_id, cell in given.items():
         if cell and column_key(cell) not in _NOT_SCORED:
-            if cell.removesuffix(".0") not in ("1", "2", "3", "4", "5"):
+            if (score := _number(cell)) not in range(1, 6):
                 raise InputError(f"{row.where}: {dimension_id} must be a whole number from 1 to 5, or blank.")
-            yield dimension_id, int(cell[0])
+            yield dimension_id, int(score)
+
+
+def _number(cell: str) -> float:
+    try:
+        return float(cell.replace(",", "."))
+    except ValueError:
+        return math.nan
 
 
 def _label(scores: Mapping[str, int], rubric: Rubric) -> str:

@@ -9,6 +9,7 @@ from judgeboard.judges import specs
 from judgeboard.judges.gate.verdict import DEFAULT_THRESHOLD
 from judgeboard.judges.stats.accuracy import measure
 from judgeboard.storage.calibrations import Calibration, CaseResult, case_results
+from judgeboard.storage.changes import record_change
 from judgeboard.storage.database import Database
 from judgeboard.storage.errors import InputError
 
@@ -82,5 +83,7 @@ def set_threshold(
     require_possible(judge, threshold)
     effect = held_out_effect(case_results(database, calibration.id), threshold)
     chosen = {"threshold": threshold, "calibration_id": calibration.id, "held_out": effect}
-    database.save_setting(f"threshold:{judge}", chosen)
+    with database.write() as connection:
+        record_change(connection, "threshold", judge, person, specs.threshold_of(judge), threshold)
+        database.save_setting(f"threshold:{judge}", chosen, connection)
     return effect

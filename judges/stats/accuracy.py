@@ -61,13 +61,18 @@ def measure(
 
 
 def rate(hits: Sequence[bool], groups: Sequence[Hashable]) -> Estimate:
-    """The share of cases that are hits."""
+    """The share of cases that are hits. When groups happen to be alike, resampling them gives too narrow an
+    interval, so it is never narrower than the exact binomial one."""
+    from scipy.stats import binomtest
+
     if not hits:
         return Estimate(None)
     source, sources = _numbered(groups)
     drawn = resample_counts(sources)
     shares = (drawn @ np.bincount(source, np.array(hits))) / (drawn @ np.bincount(source))
-    return _never_certain(estimate(shares, sources), len(hits))
+    exact = binomtest(sum(hits), len(hits)).proportion_ci()
+    low, high = np.percentile(shares, [2.5, 97.5])
+    return Estimate(sum(hits) / len(hits), float(min(low, exact.low)), float(max(high, exact.high)))
 
 
 def _numbered(groups: Sequence[Hashable]) -> tuple[NDArray[np.intp], int]:

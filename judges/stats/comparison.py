@@ -190,7 +190,8 @@ def readable(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def _case(row: dict[Any, Any]) -> str:
-    return "worst: " * (row["regression"] == _FALL) + (row.get("case") or "the prompt")
+    case = str(row.get("case") or "the prompt")
+    return f"worst: {case}" if row["regression"] == _FALL else case
 
 
 def _figure(row: dict[Any, Any], side: str) -> str:

@@ -2,7 +2,7 @@
 
 from sqlalchemy import JSON, Boolean, Column, Float, Integer, Table, Text
 
-from judgeboard.storage.schema import key, metadata, optional, parent, required
+from judgeboard.storage.schema import erased_with, key, metadata, optional, parent, required
 
 calibrations = Table(
     "calibrations",
@@ -36,7 +36,7 @@ calibration_texts = Table(  # Retention and erasure remove these.
     parent("calibration_id", "calibrations.id", primary_key=True),
     key("position"),
     *required(Text, "reference"),
-    *optional(Text, "customer"),
+    Column("customer", Text, info=erased_with("customer")),
     *required(JSON, "body"),
     *optional(Text, "reason"),
 )

@@ -1,7 +1,12 @@
 import pytest
 
 from judgeboard.judges import run_evaluator_loop
+from judgeboard.judges.calibration.labelled import marks_file, read_labelled
 from judgeboard.storage.calibrations import case_texts, find_calibrations
+from judgeboard.storage.chain import verify
+from judgeboard.storage.changes import account_name, list_changes
+from judgeboard.storage.payments.actions import record_action
+from judgeboard.storage.payments.records import load_record
 from tests.support.model_server import DROP, PASS, Say, fail
 
 BANK = ("--half", "payments")
@@ -108,3 +113,33 @@ def test_the_judge_gets_the_whole_typed_case(cli, jsonl, server, database):
     grounds = case_texts(database, calibration.id)[0].grounds
     assert (grounds.sources[1].internal, grounds.history[0].content) == (True, "I moved house.")
     assert calibration.half == "payments"
+
+
+def test_a_change_of_threshold_enters_the_chain(cli, labelled, database):
+    for threshold in (0.7, 0.8):
+        cli("calibrate", labelled, "--judge", "ollama:m", "--set-threshold", threshold)
+    latest, _ = list_changes(database, "threshold")
+    assert (latest.subject, latest.person, latest.detail) == (
+        "ollama:m",
+        account_name(),
+        {"before": 0.7, "after": 0.8},
+    )
+    assert (verify(database).records, verify(database).fault) == (2, None)
+
+
+def test_a_leads_mark_carries_the_case_as_it_was_judged(server, database):
+    sources = [{"text": "=Fees are £5.", "title": "Fees"}, {"text": "Flag it.", "internal": True}]
+    history = [{"role": "user", "content": "I moved house."}]
+    result = run_evaluator_loop(
+        "The fee?",
+        sources,
+        draft="£5.",
+        transaction={"plan": "Basic"},
+        history=history,
+        customer="c1",
+        judge="ollama:m",
+    )
+    record = load_record(database, result.record_id)
+    record_action(database, record, "marked", "Lead", stage=1, right=False)
+    [(case, text)] = read_labelled(marks_file(database), clinical=False).cases
+    assert (case.label, text.grounds, text.customer) == ("fail", record.grounds, "c1")

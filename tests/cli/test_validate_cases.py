@@ -33,6 +33,7 @@ def test_known_errors_give_catch_and_false_alarm_rates(validate, jsonl, server):
     assert finished.status == 0
     assert (counts(found, "caught"), counts(found, "errors_put_before_a_person")) == ((4, 12), (8, 12))
     assert (counts(found, "false_alarms"), counts(found, "reports_with_a_false_alarm")) == ((1, 8), (1, 4))
+    assert (found["caught"]["low"], found["caught"]["high"]) == pytest.approx((0.099, 0.651), abs=0.001)
     assert found["by_kind"]["wrong_dose"] == {"of": 4, "caught": 4, "doubtful": 0}
     assert MARKER not in finished.out + finished.err
     assert not any("wrong_dose" in call.text or "Gives it away" in call.text for call in server.calls)

@@ -5,6 +5,9 @@ from typing import Any
 import sqlalchemy as sa
 from alembic import op
 
+from judgeboard.storage.masking import masked_case
+from judgeboard.storage.payments.grounds import Grounds, Source
+
 revision = "0005"
 down_revision = "0004"
 
@@ -35,15 +38,23 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("calibration_id", "position", name=op.f("pk_calibration_texts")),
     )
     connection = op.get_bind()
-    for rows in connection.execute(sa.text("SELECT * FROM old_calibration_texts")).partitions(500):
+    old = "SELECT old.*, clinical FROM old_calibration_texts AS old JOIN calibrations ON id = calibration_id"
+    for rows in connection.execute(sa.text(old)).partitions(500):
         connection.execute(sa.insert(texts), [_typed(row) for row in rows])
     op.drop_table("old_calibration_texts")
 
 
 def _typed(row: Any) -> dict[str, Any]:
     policy, _, transaction = row.context.partition("\n\nTransaction:\n")
-    grounds = {"context": [{"text": policy}], "transaction": transaction, "history": []}
+    question, grounds, said = (
+        row.question,
+        Grounds((Source(policy),), transaction),
+        [row.answer, row.reason or ""],
+    )
+    if not row.clinical:  # Retention never reached these, and customers type card numbers.
+        question, grounds, said = masked_case(question, grounds, said)
     return {
-        **{name: getattr(row, name) for name in ("calibration_id", "position", "reference", "reason")},
-        "body": {"question": row.question, "grounds": grounds, "answer": row.answer},
+        **{name: getattr(row, name) for name in ("calibration_id", "position", "reference")},
+        "body": {"question": question, "grounds": grounds.to_dict(), "answer": said[0]},
+        "reason": row.reason and said[1],
     }
