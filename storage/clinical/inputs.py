@@ -1,7 +1,7 @@
-"""What a run is made from: the prompt inventory, and the outputs in staging or in a user's table."""
+"""What a run is made from: the prompt inventory, and the outputs in staging."""
 
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -10,16 +10,8 @@ from judgeboard.storage.capture import FORMAT, save_output_for_judge
 from judgeboard.storage.errors import InputError, StorageError
 from judgeboard.storage.limits import MAX_SOURCE_CHARACTERS, checked_name, checked_text, parse_json
 from judgeboard.storage.schema import timestamp
-from judgeboard.storage.tables import Table, column_key, read_table, tidy
+from judgeboard.storage.tables import read_table, tidy
 from judgeboard.storage.uploads import UserFile
-
-OUTPUT_COLUMNS = {
-    "output": ("output", "note", "section_text"),
-    "prompt_name": ("prompt_name", "section", "section_header"),
-    "transcript": ("transcript", "dialogue"),
-    "prompt_text": ("prompt_text",),
-    "case_id": ("case_id", "encounter_id", "id"),
-}
 
 
 @dataclass(frozen=True)
@@ -115,42 +107,6 @@ def _staged(path: Path, fields: object, modified: str) -> Staged:
         return Staged(path, timestamp(datetime.fromisoformat(text("captured_at"))), capture)
     except (ValueError, OverflowError):
         return Staged(path, modified, capture)
-
-
-def guess_columns(table: Table) -> dict[str, str | None]:
-    headings = {column_key(heading): heading for heading in table.headings}
-    guessed = {
-        field: next((headings[key] for key in map(column_key, names) if key in headings), None)
-        for field, names in OUTPUT_COLUMNS.items()
-    }
-    if column_key(guessed["case_id"] or "") == "id" and guessed["transcript"]:
-        # If one transcript has several ids, they number the rows and not the patients.
-        pairs = {(row.source(guessed["transcript"]), row.get("id")) for row in table.rows}
-        if len(pairs) > len({transcript for transcript, _ in pairs}):
-            guessed["case_id"] = None
-    return guessed
-
-
-def captures_from(
-    table: Table, columns: Mapping[str, str | None], run_id: str, prompt_name: str | None = None
-) -> list[Capture]:
-    """`columns` maps each field of a capture to a heading. `prompt_name` stands for every row's."""
-    name_column, run_id = columns.get("prompt_name"), checked_name(run_id, "The run id")
-    if not prompt_name and not name_column:
-        raise InputError("Say which column holds the prompt's name, or give one for every row (--prompt).")
-    return [
-        Capture(
-            run_id=run_id,
-            prompt_name=checked_name(prompt_name, "The prompt name")
-            if prompt_name
-            else row.name(name_column or ""),
-            output=row.get(columns.get("output") or "") or "",
-            transcript=row.source(columns.get("transcript") or ""),
-            prompt_text=row.get(columns.get("prompt_text") or ""),
-            case_id=row.get(columns.get("case_id") or ""),
-        )
-        for row in table.rows
-    ]
 
 
 def stage_captures(captures: list[Capture], staging: Path) -> None:
