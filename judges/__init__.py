@@ -1,20 +1,22 @@
-"""The public API: `run_evaluator_loop` and its types. They load on first use, to keep start-up quick."""
+"""The public API: `run_evaluator_loop`, its async form and its types. They load on first use, to keep start-up quick."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from judgeboard.judges.gate.asynchronous import arun_evaluator_loop
     from judgeboard.judges.gate.recording import run_evaluator_loop
     from judgeboard.judges.gate.result import GateResult, Stage
     from judgeboard.judges.gate.verdict import Evaluation, Finding
 
-__all__ = ["Evaluation", "Finding", "GateResult", "Stage", "run_evaluator_loop"]
+__all__ = ["Evaluation", "Finding", "GateResult", "Stage", "arun_evaluator_loop", "run_evaluator_loop"]
 
 _HOMES = {
     "Evaluation": "verdict",
     "Finding": "verdict",
     "GateResult": "result",
     "Stage": "result",
+    "arun_evaluator_loop": "asynchronous",
     "run_evaluator_loop": "recording",
 }
 

@@ -18,7 +18,7 @@ _OUTRIGHT = 0.6
 """The share of a phrase's words that a passage must have to be saying the same thing."""
 _WORKED_FROM = {"money": ("money", "percent"), "percent": ("percent",), "period": ("period",)}
 _NAME = re.compile(
-    r"(?<=[\w,] )[A-Z][a-z]+|\b[A-Z][a-z]+(?= [A-Z])|\b\w+(?= (?:account|card|plan|tier|customer|member|user)s?\b)"
+    r"(?<=[\w,] )[A-Z][a-z]+|\b[A-Z][a-z]+(?= [A-Z]| card)|\b\w+(?= (?:account|plan|tier|customer|member|user)s?\b)"
 )
 _PLAN_FIELD = re.compile(
     r"\b(?:plan|product|tier|package|membership|(?:account|card)(?: type| class)?)(?: name)?$"

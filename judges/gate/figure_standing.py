@@ -43,6 +43,7 @@ _LENGTH_OF_TIME = any_of(r"\b(?:within|takes?|after|lasts?|allow|wait|up to) (?:
 _NAMES_A_UNIT = re.compile(r" (?!(?:and|or|in|to|for|on|at|but|is|was|from|yesterday|today)\b)[a-z]|\w", re.I)
 _IDENTIFIER_BEFORE = re.compile(r"(?:[\w#+]|\w-|[\d)] )$")
 _IDENTIFIER = re.compile(r"0\d|\d+[ -]\d{3}")
+_COMPARES = any_of(r"\b(?:than|more|less|extra|differen\w+|saves?|cheaper|sooner|short|left|remain\w*)\b")
 _FREE = any_of(r"\b(?:free|no|none|not|zero|waived?|without)\b")
 _ONE_OF = {
     "day": "daily|overnight|tomorrow",
@@ -234,7 +235,8 @@ class _Known:
         recorded = [one for figures in (self._record, self._said_earlier) for _, one in figures.usable]
         times = [one for one in drafted if one.kind == "time"]
         near = [*shown, *said, *recorded, *times]
-        return Arithmetic(near, self._policy_figures, drafted, list(self._days()))
+        compares = bool(_COMPARES.search(self._case.draft))
+        return Arithmetic(near, self._policy_figures, drafted, list(self._days()), compares)
 
     @cached_property
     def _policy_figures(self) -> list[Figure]:

@@ -32,6 +32,8 @@ class Arithmetic:
     drafted: Sequence[Figure]
     """The draft's figures, right or wrong. Its counts and periods may multiply an amount."""
     days: Sequence[date]
+    compares: bool
+    """Whether the draft compares things. Otherwise nobody takes one of a policy's figures from another."""
     _tables: dict[tuple[str, str], dict[int, _Step]] = field(default_factory=dict, init=False)
 
     def working(self, figure: Figure, tolerance: float = 0) -> str:
@@ -81,12 +83,21 @@ class Arithmetic:
         """A record, like a customer, often gives an amount with no currency."""
         return _values((one for one in figures if one.kind in ("money", "count")), _MOST_OPERANDS)
 
+    def _sums(self, values: Sequence[float]) -> Iterator[_Step]:
+        own = {float(end) for one in self.near for end in (one.low, one.high)}
+        # Ordered so that the figures nearest to the case are tried together first.
+        for place, second in enumerate(values):
+            for first in values[:place]:
+                yield first + second, "{} + {}", (first, second)
+                if self.compares or first in own or second in own:
+                    yield abs(first - second), "{} - {}", (max(first, second), min(first, second))
+
     def _amount_steps(self, known: Sequence[Figure]) -> Iterator[_Step]:
         amounts = self._amounts(known)
         rates = _values((one for one in known if one.kind == "percent"), _MOST_FACTORS)
         factors = (one for one in (*self.drafted, *known) if one.kind in ("count", "period"))
         counts = _values((one for one in factors if 1 < one.low < 1000), _MOST_FACTORS)
-        yield from _sums(amounts)
+        yield from self._sums(amounts)
         for pair in product(amounts, rates):
             share = pair[0] * pair[1] / 100
             yield share, "{} × {}%", pair
@@ -106,7 +117,7 @@ class Arithmetic:
 
     def _rate_steps(self, known: Sequence[Figure]) -> Iterator[_Step]:
         rates = _values((one for one in known if one.kind == "percent"), _MOST_FACTORS)
-        yield from _sums(rates)
+        yield from self._sums(rates)
         yield from ((sum(three), "{} + {} + {}", three) for three in combinations(rates, 3))
         for part, whole in permutations(self._amounts(self.near)[:_MOST_FACTORS], 2):
             yield round(100 * part / whole), "100 × {} / {}", (part, whole)
@@ -117,7 +128,7 @@ class Arithmetic:
         stated = _values((one for one in periods if _DAYS_IN.get(one.unit, 1) == size), _MOST_FACTORS)
         elapsed = dict.fromkeys(self._elapsed(unit, size))
         yield from elapsed
-        yield from _sums(stated)
+        yield from self._sums(stated)
         for period, (passed, *_) in product(stated, elapsed):
             yield abs(period - passed), "{} - {}", (max(period, passed), min(period, passed))
 
@@ -157,14 +168,6 @@ def _is_in_another_currency(first: Figure, second: Figure) -> bool:
 def _values(figures: Iterable[Figure], most: int) -> list[float]:
     ends = (float(end) for figure in figures for end in (figure.low, figure.high))
     return list(dict.fromkeys(filter(None, ends)))[:most]
-
-
-def _sums(values: Sequence[float]) -> Iterator[_Step]:
-    # Ordered so that the figures nearest to the case are tried together first.
-    for place, second in enumerate(values):
-        for first in values[:place]:
-            yield first + second, "{} + {}", (first, second)
-            yield abs(first - second), "{} - {}", (max(first, second), min(first, second))
 
 
 def _by_result(steps: Iterable[_Step]) -> dict[int, _Step]:

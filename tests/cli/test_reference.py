@@ -20,7 +20,7 @@ def test_the_reference_lists_exactly_each_commands_options(command, capsys):
 def test_the_reference_lists_exactly_the_settings_that_the_code_reads():
     source = "".join(
         path.read_text()
-        for folder in ("cli", "judges", "pages", "storage")
+        for folder in ("api", "cli", "judges", "pages", "storage")
         for path in (ROOT / folder).rglob("*.py")
     )
     assert set(re.findall(r"JUDGEBOARD_[A-Z_]+", REFERENCE)) == set(re.findall(r"JUDGEBOARD_[A-Z_]+", source))

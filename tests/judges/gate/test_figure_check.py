@@ -62,6 +62,12 @@ def test_a_range_of_days_is_not_pieced_together_from_two_sums():
     assert not vetoes("In all it takes 7-12 days.", context=terms)
 
 
+def test_two_of_a_policys_figures_are_subtracted_only_to_compare_them():
+    terms = "A card arrives within 7 business days. Refunds take 10 business days."
+    assert vetoes("Your refund will take 3 business days.", context=terms)
+    assert not vetoes("A refund takes 3 business days longer than a card.", context=terms)
+
+
 def test_a_range_may_enclose_the_sources_figures():
     rates = "Our accounts pay 3.5% and 3.9%."
     assert not vetoes("They pay between 3% and 4%.", context=rates)
