@@ -1,4 +1,4 @@
-"""The public API: `run_evaluator_loop`, its async form and its types. They load on first use, to keep start-up quick."""
+"""The public API: the gate call and its types. They load on first use, to keep start-up quick."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING
