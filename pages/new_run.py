@@ -21,29 +21,33 @@ from judgeboard.storage.clinical.runs import list_runs
 from judgeboard.storage.database import Database
 from judgeboard.storage.jobs import Job, jobs_to_show, recent_jobs
 
+_FORM = "Score outputs"
+
 
 def draw(database: Database) -> None:
     start: Start = st.session_state.setdefault("start", Start())
-    with start.lock:
+    with start.lock:  # The session remembers the job, since a second click arrives with the address as it was.
         started = start.job_id
-    jobs = jobs_to_show(database, "score", "run")
-    if started:
+    if started and st.query_params.get("view", _FORM) == _FORM:
         st.query_params["job"] = str(started)
-        st.session_state.start = start = Start()
+    jobs = jobs_to_show(database, "score", "run")
     # The form gives way to its job, so that the progress is on screen and Start cannot be pressed again.
     if watched := latest_like(database, jobs, st.query_params.get("job")):
         watch(database, watched)
         if watched.active:
             safe.caption("It goes on if you close this page.")
         if st.button("Start another run"):
-            del st.query_params["job"]
+            del st.query_params["job"], st.session_state["start"]
             st.rerun()
         return
+    st.query_params.pop("job", None)
+    if started:
+        st.session_state.start = start = Start()
     with st.container():
         for job in jobs:
             watch(database, job)
     views: dict[str, Callable[[], None]] = {
-        "Score outputs": lambda: run_form(database, start),
+        _FORM: lambda: run_form(database, start),
         "Import scores": lambda: import_form(database),
         "Delete a run": lambda: delete_form(database),
         "Samples": lambda: sample_form(database),

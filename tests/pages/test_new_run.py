@@ -1,9 +1,11 @@
 import openpyxl
 import pytest
+from playwright.sync_api import expect
 
 from judgeboard.storage.changes import list_changes
 from judgeboard.storage.clinical.runs import list_runs
 from judgeboard.storage.jobs import recent_jobs
+from tests.support import screens
 from tests.support.app_pages import Page
 from tests.support.clinic import MARKER, OWN_RUBRIC, files_holding, run_pipeline, write_inventory
 from tests.support.reviewing import cells_of
@@ -113,3 +115,20 @@ def test_every_sheet_is_read_and_those_left_out_are_named(form, tmp_path):
     assert 'Not read, because the columns differ: "Sheet"' in page.text
     page.set("selectbox", "Sheet", "Mood").set("text_input", "The prompt's name", "Mood")
     assert "2 outputs." in page.text
+
+
+@pytest.mark.browser
+def test_a_double_click_starts_one_job_whose_progress_is_on_screen(page, console, server, tmp_path, database):
+    (tmp_path / "outputs.csv").write_text("\n".join(["id,section,transcript,output", *patients(range(200))]))
+    server.delay = 1
+    screens.visit(page, f"{console}/new_run")
+    screens.type_in(page, "Run id", "a")
+    screens.upload(page, "Prompt inventory", write_inventory(tmp_path / "inventory.csv"))
+    screens.upload(page, "Outputs (unless", tmp_path / "outputs.csv")
+    page.get_by_role("button", name="Start scoring").dblclick(delay=100)
+    expect(page.get_by_role("progressbar")).to_be_in_viewport()
+    expect(page.get_by_role("textbox", name="Run id")).to_have_count(0)
+    page.reload()
+    screens.press(page, "Cancel")
+    screens.sees(page, "Cancelled")
+    assert len(recent_jobs(database, "score")) == 1
