@@ -5,15 +5,18 @@ import re
 from collections.abc import Sequence
 from functools import cache
 from html.parser import HTMLParser
-
-from markdown_it import MarkdownIt
-from markdown_it.token import Token
+from typing import TYPE_CHECKING
 
 from judgeboard.judges.deadline import check_deadline
 from judgeboard.judges.text.outline import Outline
 from judgeboard.judges.text.passages import Document
 from judgeboard.judges.text.quotes import Span
 
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.token import Token
+
+_MAY_BE_MARKUP = re.compile(r"[*`\[<&|#\\~>\0]|[^\S \n]|(?<![^\W_])_|_(?![^\W_])|^ *(?:[-+=]|\d+[.)])", re.M)
 _DEEPEST = 20
 _UNSEEN_TAGS = ("script", "style")
 _LINK_TARGET = re.compile(r"[*_~`]*\]\((?:[^()\n]|\([^()\n]*\))*\)")
@@ -21,7 +24,9 @@ _REFERENCE = re.compile(r"(&#?\w{1,32};)")
 
 
 @cache
-def _parser() -> MarkdownIt:
+def _parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
     # Retrieved text is often indented without being code. Joining text would lose where an escape stood,
     # and a link's definition would vanish unread.
     markdown = MarkdownIt("commonmark", {"maxNesting": _DEEPEST})
@@ -29,7 +34,24 @@ def _parser() -> MarkdownIt:
 
 
 def read_markup(text: str) -> Document:
+    return parse_markup(text) if _MAY_BE_MARKUP.search(text) else _read_plain(text)
+
+
+def parse_markup(text: str) -> Document:
     return _Reader(text.replace("\0", "\ufffd")).read()
+
+
+def _read_plain(text: str) -> Document:
+    """Most records and many drafts have no markup, and the parser is a quarter of a call's work."""
+    outline = Outline()
+    for paragraph in re.finditer(r"[^ \n].*(?:\n *[^ \n].*)*", text):
+        check_deadline()
+        for line in re.compile(r"[^ \n](?:.*[^ \n])?").finditer(text, *paragraph.span()):
+            if line.start() > paragraph.start():
+                outline.text(("\n", line.start() - 1, line.start()))
+            outline.text((line[0], *line.span()))
+        outline.flush()
+    return Document(tuple(outline.passages))
 
 
 class _Reader:
@@ -53,7 +75,7 @@ class _Reader:
         self.outline.flush()
         return Document(tuple(self.outline.passages), tuple(self.links), tuple(self.hidden))
 
-    def _block(self, token: Token) -> None:
+    def _block(self, token: "Token") -> None:
         check_deadline()
         if token.map:
             self._at, self._end = max(self._at, self._lines[token.map[0]]), self._lines[token.map[1]]
@@ -78,7 +100,7 @@ class _Reader:
             if token.tag == "tr":
                 self._cells_past_the_header()
 
-    def _inline(self, tokens: Sequence[Token]) -> None:
+    def _inline(self, tokens: Sequence["Token"]) -> None:
         target, opened = "", 0
         for number, token in enumerate(tokens):
             if token.type in ("text", "code_inline"):

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from judgeboard.judges.text.documents import read_document
+from judgeboard.judges.text.markup import parse_markup, read_markup
 
 PIECES = [
     "**",
@@ -104,3 +105,12 @@ def test_every_passage_lies_within_its_text(text):
     for passage in read_document(text).passages:
         assert 0 <= passage.span[0] < passage.span[1] <= len(text)
         assert len(passage.text) == len(passage.trace.starts)
+
+
+@given(
+    st.lists(st.sampled_from(["Fees", "a_b: 5", " ", "  ", "\n", "\n\n", ". ", ":", "-", "1", "_"])).map(
+        "".join
+    )
+)
+def test_plain_text_reads_the_same_without_the_parser(text):
+    assert read_markup(text) == parse_markup(text)
