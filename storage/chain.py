@@ -17,6 +17,7 @@ from sqlalchemy import ColumnElement, Connection, RowMapping, Table, false, func
 from judgeboard.storage.database import Database
 from judgeboard.storage.digests import digests, row_digest, sha256, stored_rows
 from judgeboard.storage.payments.bodies import DAMAGE
+from judgeboard.storage.payments.consistency import disagreement
 from judgeboard.storage.schema import all_tables, chain, changes, timestamp
 from judgeboard.storage.schema.clinical import review_notes, reviews, runs, scorings
 from judgeboard.storage.schema.records import case_actions, gate_records
@@ -94,6 +95,8 @@ class Verification:
     records: int
     head: str
     fault: str | None
+    repairable: bool = False
+    """The chain is intact, and the fault is in something that can be worked out again from it."""
 
 
 def verify(database: Database, earlier_head: str | None = None) -> Verification:
@@ -133,9 +136,12 @@ def verify(database: Database, earlier_head: str | None = None) -> Verification:
             for row in connection.execute(notes.join(review_notes))
             if note_digest(row.salt, row.note) != row.note_digest
         ]
-    if not head_seen:
-        faults.append("The given head is not in the chain: its tail was removed, or it was rebuilt.")
-    return Verification(count, link, faults[0] if faults else None)
+        if not head_seen:
+            faults.append("The given head is not in the chain: its tail was removed, or it was rebuilt.")
+        if faults:
+            return Verification(count, link, faults[0])
+        fault = disagreement(connection)
+    return Verification(count, link, fault, repairable=bool(fault))
 
 
 def _undo_amendments(connection: Connection, found: dict[str, dict[str, str]]) -> None:

@@ -17,7 +17,7 @@ class Change:
     id: str
     created_at: str
     kind: str
-    """Such as threshold, policy, run, erasure, retention or masking."""
+    """Such as threshold, policy, run, erasure, retention or masking. An amendment is one step of the last three."""
     subject: str
     """The judge, suite or run that changed. For a removal, what was asked for, without its value."""
     person: str
@@ -31,6 +31,12 @@ def record_change(
     """Call it in the write transaction that makes the change, so that neither can happen alone."""
     person = checked_name(person, "Your name")
     chain.append_change(connection, kind, subject, person, {"before": before, "after": after})
+
+
+def record_removal(database: Database, kind: str, subject: str, person: str, counts: dict[str, int]) -> None:
+    """Call it before removing anything, so that no removal goes unrecorded."""
+    with database.write() as connection:
+        chain.append_change(connection, kind, subject, person, counts)
 
 
 def list_changes(

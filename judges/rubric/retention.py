@@ -8,7 +8,8 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from judgeboard.judges.rubric.cells import cell_records
-from judgeboard.judges.rubric.pipeline import STAGING_FOLDERS, run_claimed
+from judgeboard.judges.rubric.pipeline import run_claimed, staging_folders
+from judgeboard.storage.changes import account_name, record_removal
 from judgeboard.storage.clinical import erasure
 from judgeboard.storage.clinical.inputs import read_staging
 from judgeboard.storage.clinical.items import known_captures
@@ -21,6 +22,7 @@ from judgeboard.storage.clinical.runs import (
     load_prompts,
 )
 from judgeboard.storage.clinical.scorings import list_scorings
+from judgeboard.storage.clinical.trials import trial_run_ids
 from judgeboard.storage.database import Database
 from judgeboard.storage.schema import timestamp
 
@@ -40,16 +42,20 @@ def prune(database: Database, staging: Path, days: float, *, dry_run: bool, spar
     cutoff, pruning = timestamp(moment), Pruning()
     due: list[StoredCapture] = []
     with ExitStack() as claims:
+        trials = trial_run_ids(database)  # Nobody is expected to review these.
         for run_id in erasure.runs_with_text_before(database, cutoff):
             [run] = list_runs(database, id=run_id)
             if dry_run or claims.enter_context(run_claimed(database, run.name, wait=False)):
-                due += _due_in(database, run, cutoff, pruning, spare)
+                due += _due_in(database, run, cutoff, pruning, spare and run_id not in trials)
             else:
                 pruning.spared.append(f"Run {run.name}: being scored now")
-        folders = {staging, *map(Path, database.setting(STAGING_FOLDERS) or [])}
-        _find_files(database, sorted(folders), {capture.digest for capture in due}, moment, pruning, spare)
+        folders = staging_folders(database, staging)
+        _find_files(database, folders, {capture.digest for capture in due}, moment, pruning, spare)
         pruning.outputs, pruning.other_texts = len(due), erasure.count_other_text(database, cutoff)
         if not dry_run:
+            counts = {"outputs": len(due), "files": len(pruning.files), "other": pruning.other_texts}
+            if any(counts.values()):
+                record_removal(database, "retention", "clinical", account_name(), counts)
             for path in pruning.files:  # First, or a file left by a crash would be taken for a new arrival.
                 path.unlink(missing_ok=True)
             erasure.erase(database, [capture.id for capture in due], cutoff)

@@ -1,15 +1,14 @@
 """Removing clinical text so that no byte of it stays in the database's files."""
 
-import sqlite3
-from collections.abc import Collection
-from contextlib import closing
+from collections.abc import Collection, Sequence
 from typing import Any
 
-from sqlalchemy import bindparam, delete, func, or_, select, update
+from sqlalchemy import Connection, delete, func, or_, select, update
 
-from judgeboard.storage.clinical.runs import delete_unused_texts
+from judgeboard.storage.batches import delete_by_key, delete_in_batches, in_batches
+from judgeboard.storage.clinical.runs import opaque_case, texts_in_use
 from judgeboard.storage.database import Database
-from judgeboard.storage.errors import StorageError
+from judgeboard.storage.owned import among, delete_owned
 from judgeboard.storage.schema.calibrations import calibration_texts, calibrations
 from judgeboard.storage.schema.clinical import (
     captures,
@@ -22,21 +21,51 @@ from judgeboard.storage.schema.clinical import (
     scorings,
     texts,
 )
+from judgeboard.storage.scrub import is_unscrubbed, removing_text
 
-_CHECKPOINT_TRIES = 6
-_UNSCRUBBED = "unscrubbed"
+_REAL_CAPTURES = select(captures.c.id).join(runs).where(~runs.c.sample, ~captures.c.pruned)
 
 
 def runs_with_text_before(database: Database, cutoff: str) -> list[int]:
-    statement = select(captures.c.run_id).join(runs).where(~runs.c.sample, ~captures.c.pruned)
+    statement = _REAL_CAPTURES.with_only_columns(captures.c.run_id).where(captures.c.captured_at <= cutoff)
     with database.read() as connection:
-        return list(connection.scalars(statement.where(captures.c.captured_at <= cutoff).distinct()))
+        return list(connection.scalars(statement.distinct()))
+
+
+def captures_of_patient(database: Database, case_id: str) -> Sequence[Any]:
+    """The id, digest, run and transcript of each. One captured with no case id is known by their transcript."""
+    named = captures.c.case == opaque_case(database, case_id)
+    transcripts = select(captures.c.transcript_digest).where(named).correlate(None)
+    unnamed = captures.c.case_id_digest.is_(None) & captures.c.transcript_digest.in_(transcripts)
+    transcript = select(texts.c.body).filter_by(digest=captures.c.transcript_digest).scalar_subquery()
+    statement = _REAL_CAPTURES.add_columns(captures.c.digest, runs.c.name, transcript.label("transcript"))
+    with database.read() as connection:
+        return connection.execute(statement.where(named | unnamed)).all()
+
+
+def labelled_cases_of_patient(database: Database, case_id: str, transcripts: Collection[str]) -> list[Any]:
+    labelled = select(calibration_texts).join(calibrations).where(calibrations.c.half != "payments")
+    with database.read() as connection:
+        return [
+            (row.calibration_id, row.position)
+            for row in connection.execute(labelled)
+            if case_id in (row.reference, row.customer)
+            or any(one in transcripts for one in _sources(row.body))
+        ]
+
+
+def _sources(body: dict[str, Any]) -> list[str]:
+    if "grounds" in body:
+        return [source["text"].strip() for source in body["grounds"]["context"]]
+    return [(body["transcript"] or "").strip()]
 
 
 def _old_notes(cutoff: str) -> Any:
     """A note goes with the last output that it is about; one about a prompt goes when it is old."""
     same_text = or_(
-        *(column == reviews.c.content_digest for column in (items.c.content_digest, items.c.text_digest))
+        items.c.content_digest == reviews.c.content_digest,
+        items.c.text_digest == reviews.c.content_digest,
+        items.c.text_digest == reviews.c.text_digest,
     )
     outputs = select(items.c.id).join(captures).where(same_text)
     due = (reviews.c.created_at <= cutoff) | outputs.exists()
@@ -58,44 +87,59 @@ def count_other_text(database: Database, cutoff: str) -> int:
         )
 
 
-def erase(database: Database, capture_ids: Collection[int], cutoff: str) -> None:
+def erase(
+    database: Database, capture_ids: Collection[int], cutoff: str, labelled: Sequence[Any] = ()
+) -> None:
     """Remove the text of these captures, what was said about them, and notes and cases older than `cutoff`."""
-    if capture_ids or count_other_text(database, cutoff):
-        database.save_setting(_UNSCRUBBED, True)  # So that a prune which is killed is finished by the next.
-    with database.write() as connection:
-        if rows := [{"capture": capture_id} for capture_id in capture_ids]:
-            theirs = items.c.capture_id == bindparam("capture")
-            connection.execute(
-                update(captures).where(captures.c.id == bindparam("capture")).values(pruned=True), rows
-            )
-            connection.execute(
-                delete(item_texts).where(item_texts.c.item_id.in_(select(items.c.id).where(theirs))), rows
-            )
-            delete_unused_texts(connection)
-            # Evidence about a captured prompt quotes it, and the duplication pass quotes a run's other prompts.
-            gone = select(prompts).where(prompts.c.inventory_text.is_(None), prompts.c.digest != "")
-            wording = gone.where(prompts.c.digest.not_in(select(texts.c.digest))).subquery()
-            of_prompt = (items.c.kind == "prompt") & items.c.prompt_id.in_(select(wording.c.id))
-            of_run = (items.c.kind == "duplication") & scorings.c.run_id.in_(select(wording.c.run_id))
-            quoting = select(items.c.id).join(scorings).where(of_prompt | of_run)
-            connection.execute(delete(item_texts).where(item_texts.c.item_id.in_(quoting)))
-        connection.execute(delete(review_notes).where(_old_notes(cutoff)))
-        connection.execute(delete(calibration_texts).where(_old_cases(cutoff)))
-    if database.setting(_UNSCRUBBED):
-        _scrub(database)
-        database.save_setting(_UNSCRUBBED, False)
+    with removing_text(database, any_due=bool(capture_ids or labelled or count_other_text(database, cutoff))):
+        if not is_unscrubbed(database):  # Otherwise there is work, if only what a killed run left.
+            return
+        delete_by_key(database, calibration_texts, labelled)
+        in_batches(database, sorted(capture_ids), _prune_captures)
+        with database.read() as connection:
+            unused = connection.scalars(
+                select(texts.c.digest).where(texts.c.digest.not_in(texts_in_use()))
+            ).all()
+        in_batches(database, unused, _delete_if_unused)
+        _delete_quotes_of_lost_wordings(database)
+        delete_in_batches(database, review_notes, _old_notes(cutoff))
+        delete_in_batches(database, calibration_texts, _old_cases(cutoff))
 
 
-def _scrub(database: Database) -> None:
-    """Deleted text lingers in old pages and in the write-ahead log until both are rewritten."""
-    with (
-        database.exclusive(),
-        closing(sqlite3.connect(database.path, timeout=5, isolation_level=None)) as connection,
-    ):
-        connection.execute("VACUUM")
-        for _ in range(_CHECKPOINT_TRIES):
-            if not connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
-                return
-    raise StorageError(
-        "Another program is reading the database, so deleted text is still in its log. Prune again."
+def _prune_captures(connection: Connection, ids: Sequence[int]) -> None:
+    theirs = select(items.c.id, items.c.content_digest, items.c.text_digest).where(
+        items.c.capture_id.in_(ids)
+    )
+    judged = connection.execute(theirs).all()
+    item_ids = [item.id for item in judged]
+    connection.execute(update(captures).where(captures.c.id.in_(ids)).values(pruned=True))
+    connection.execute(delete(item_texts).where(among(item_texts.c.item_id, item_ids)))
+    delete_owned(connection, "capture", ids)
+    delete_owned(connection, "item", item_ids)
+    delete_owned(connection, "content", [digest for item in judged for digest in item[1:]])
+
+
+def _delete_if_unused(connection: Connection, digests: Sequence[str]) -> None:
+    """A run that began meanwhile may have captured the same text again."""
+    uses = (
+        captures.c.output_digest,
+        captures.c.transcript_digest,
+        captures.c.case_id_digest,
+        prompts.c.digest,
+    )
+    in_use = texts_in_use(or_(*(column.in_(digests) for column in uses)))
+    connection.execute(delete(texts).where(texts.c.digest.in_(digests), texts.c.digest.not_in(in_use)))
+
+
+def _delete_quotes_of_lost_wordings(database: Database) -> None:
+    """Evidence and notes about a captured prompt quote it, and the duplication pass quotes a run's other prompts."""
+    gone = select(prompts).where(prompts.c.inventory_text.is_(None), prompts.c.digest != "")
+    wording = gone.where(prompts.c.digest.not_in(select(texts.c.digest))).subquery()
+    of_prompt = (items.c.kind == "prompt") & items.c.prompt_id.in_(select(wording.c.id))
+    of_run = (items.c.kind == "duplication") & scorings.c.run_id.in_(select(wording.c.run_id))
+    quoting = select(items.c.id).join(scorings).where(of_prompt | of_run)
+    delete_in_batches(database, item_texts, item_texts.c.item_id.in_(quoting))
+    reviewed = reviews.c.content_digest.in_(select(items.c.content_digest).where(of_prompt))
+    delete_in_batches(
+        database, review_notes, review_notes.c.review_id.in_(select(reviews.c.id).where(reviewed))
     )

@@ -12,7 +12,7 @@ from judgeboard.storage.clinical.inputs import Capture, Prompt
 from judgeboard.storage.clinical.wordings import Wordings, keep_text
 from judgeboard.storage.database import Database
 from judgeboard.storage.errors import InputError
-from judgeboard.storage.schema import timestamp
+from judgeboard.storage.schema import UNFINISHED_IMPORT, timestamp
 from judgeboard.storage.schema.clinical import captures, prompts, reviews, runs, sign_offs, texts
 
 
@@ -50,6 +50,7 @@ def list_runs(database: Database, **equal: Any) -> list[Run]:
     """Newest first, with real runs before samples."""
     columns = (runs.c[name] for name in Run.__annotations__)
     statement = select(*columns).filter_by(**equal).order_by(runs.c.sample, runs.c.id.desc())
+    statement = statement.where(runs.c.import_digest.is_distinct_from(UNFINISHED_IMPORT))
     with database.read() as connection:
         return [Run(*row) for row in connection.execute(statement).all()]
 

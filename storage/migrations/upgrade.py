@@ -10,6 +10,8 @@ from sqlalchemy.exc import DBAPIError
 
 from judgeboard.storage.errors import StorageError
 
+_PAGES_WORTH_FREEING = 1000
+
 
 def alembic_config(connection: Connection) -> Config:
     config = Config(attributes={"connection": connection})
@@ -30,5 +32,6 @@ def upgrade(path: Path) -> None:
             raise StorageError(f"{path} has broken references, so it was not upgraded. Restore a backup.")
     # This only gives back the space that was freed, so a disk too full for it is no failure.
     with suppress(DBAPIError), engine.connect() as connection:
-        connection.exec_driver_sql("VACUUM")
-        connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+        if connection.exec_driver_sql("PRAGMA freelist_count").scalar_one() > _PAGES_WORTH_FREEING:
+            connection.exec_driver_sql("VACUUM")
+            connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")

@@ -18,7 +18,7 @@ TRANSACTION_HEADING = "\n\nTransaction:\n"
 DAMAGE = (zlib.error, ValueError, TypeError, LookupError, AttributeError)
 """What reading a body raises if it was not written by this module."""
 _WORTH_SPLITTING = 2000
-_WORDLESS_IN_RESULT = {
+WORDLESS_IN_RESULT = {
     "record_id",
     "outcome",
     "judge",
@@ -110,7 +110,7 @@ def first_schema_grounds(context: str) -> Grounds:
 
 def wordless_result(result: str) -> str:
     """The same stages, verdicts, models and figures, with nothing that anyone wrote."""
-    return json.dumps(_wordless(json.loads(result), _WORDLESS_IN_RESULT))
+    return json.dumps(_wordless(json.loads(result), WORDLESS_IN_RESULT))
 
 
 def wordless_detail(detail: Mapping[str, Any]) -> Any:

@@ -100,9 +100,9 @@ def store_records(database: Database, records: Sequence[Record]) -> None:
         replace(one, idempotency_key=database.digest(one.idempotency_key)) if one.idempotency_key else one
         for one in records
     )
-    if packed := [(record, record.text()) for record in keyed]:
-        if earlier := database.write_together(_store_group, packed):
-            raise AlreadyStored(earlier)
+    packed = [(record, record.text()) for record in keyed]
+    if packed and (earlier := database.write_together(_store_group, packed)):
+        raise AlreadyStored(earlier)
 
 
 def _store_group(connection: Connection, group: list[_Packed]) -> list[Record | None]:
@@ -118,7 +118,8 @@ def _store_group(connection: Connection, group: list[_Packed]) -> list[Record | 
             taken |= keyed
             accepted += (_unless_erased(connection, record, text) for record, text in packed)
     if accepted:
-        before = chain.last_seq(connection, gate_records)
+        # A record that someone deleted by hand leaves its text behind, and that must not fail every later call.
+        before = max(chain.last_seq(connection, table) for table in (gate_records, record_texts))
         rows = [
             {name: getattr(record, name) for name in _COLUMNS}
             | {"seq": seq, "sample": record.origin == "sample"}

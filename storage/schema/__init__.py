@@ -20,6 +20,9 @@ from sqlalchemy import (
     Text,
 )
 
+UNFINISHED_IMPORT = "unfinished import"
+"""The `import_digest` of a run that is still being written, which no list shows."""
+
 metadata = MetaData(
     naming_convention={
         "pk": "pk_%(table_name)s",

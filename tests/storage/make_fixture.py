@@ -1,4 +1,4 @@
-"""Writes a database with a row in every table, as the fixture of the newest schema version."""
+"""Writes a database that both halves have used, as the fixture of the newest schema version."""
 
 import gzip
 import os
@@ -25,10 +25,11 @@ if __name__ == "__main__":
         database = open_database()
         server.script(fail("instant"))
         result = run_evaluator_loop("When?", "Refunds take a week.", draft="It is instant.")
-        record_action(
-            database, load_record(database, result.record_id), "marked", "Lead", stage=1, right=True
-        )
-        save_scenarios(database, "suite", [Scenario("one", "When?", "A week.", "", "A week.", "delivered")])
+        record = load_record(database, result.record_id)
+        record_action(database, record, "marked", "Lead", stage=1, right=True, comment="Agreed.")
+        save_scenarios(database, "suite", [Scenario("one", "When?", record.grounds, "A week.", "delivered")])
+        run_evaluator_loop("When?", "Refunds take a week.", draft="A week.", customer="gone")
+        main(["erase", "--customer", "gone", "--yes"])
         work(
             create_job(
                 database,

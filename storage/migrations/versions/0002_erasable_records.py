@@ -46,6 +46,11 @@ def upgrade() -> None:
     _move_text(database)
     _follow_actions(database)
     op.drop_table("first_records")
+    op.execute(
+        "INSERT INTO settings SELECT 'unmasked_until', CAST((SELECT coalesce(max(seq), 0) FROM gate_records) AS TEXT) "
+        "WHERE EXISTS (SELECT 1 FROM gate_records) OR EXISTS (SELECT 1 FROM scenarios) "
+        "OR EXISTS (SELECT 1 FROM calibration_texts)"
+    )
     for table, indexes in _INDEXES.items():
         for columns in indexes:
             name = op.f(f"ix_{table}_{'_'.join(columns)}")
