@@ -1,21 +1,20 @@
 """The built-in judge's critical checks on public consultations: false alarms, and planted faults caught.
 
-python -m benchmarks.rubric_real_notes DATA_FOLDER [--show] [--whole N]
+python -m benchmarks.rubric_real_notes DATA_FOLDER [--show] [--notes N] [--plant]
 """
 
 import argparse
 import re
-import time
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import cycle
 from pathlib import Path
 
 from benchmarks.grounding_data import read_rows
+from judgeboard.judges.builtin.model.checker import shipped_checker
 from judgeboard.judges.builtin.rubric.judge import BuiltinRubricJudge
 from judgeboard.judges.rubric.answers import CheckAnswer, Item
 from judgeboard.judges.rubric.rubrics import load_rubrics
-from judgeboard.judges.rubric.scoring import judge_item, score_answers
 
 # Each file, and its field that holds a note written by a person.
 SETS = {"long_aci_bench": "output", "clinical_primock57": "reference", "clinical_mts_dialog": "reference"}
@@ -53,44 +52,30 @@ def planted_faults(notes: list[Item]) -> Iterator[tuple[str, Item]]:
 
 def failures(item: Item, only: str | None = None) -> dict[str, CheckAnswer]:
     checks = [check for check in CHECKS if only in (None, check.id)]
-    answers = BuiltinRubricJudge().answer(checks, item).by_check
+    answers = BuiltinRubricJudge(shipped_checker()).answer(checks, item).by_check
     return {check_id: answer for check_id, answer in answers.items() if answer.answer == "failed"}
-
-
-def time_whole_notes(notes: list[Item]) -> None:
-    """Every check, on notes that people wrote from these transcripts."""
-    judge, rubric = BuiltinRubricJudge(), load_rubrics().output_quality
-    judge.version()  # Loads the models.
-    started = time.perf_counter()
-    judged = [judge_item(judge, rubric, item).by_check for item in notes]
-    print(f"{(time.perf_counter() - started) / len(notes):.0f} s a note")
-    counts = [[*map(int, re.findall(r"\d+", one["mostly_supported"].reason))] for one in judged]
-    supported, statements = map(sum, zip(*counts, strict=True))
-    print(f"{statements - supported} of {statements} statements called unsupported")
-    for dimension in ("no_hallucination", "transcript_fidelity"):
-        print(dimension, [score_answers(rubric, one)[dimension].score for one in judged])
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds the three .jsonl files")
     parser.add_argument("--show", action="store_true", help="print each finding on an unaltered note")
+    parser.add_argument("--notes", type=int, metavar="N", help="take only the first N notes of each set")
     parser.add_argument(
-        "--whole", type=int, metavar="N", help="instead, run every check on N ACI-Bench notes"
+        "--plant", action="store_true", help="also plant faults in the notes that have no finding"
     )
     arguments = parser.parse_args()
-    if arguments.whole:
-        time_whole_notes(sound_notes(arguments.data, "long_aci_bench")[: arguments.whole])
-        return
     for name in SETS:
-        notes = sound_notes(arguments.data, name)
+        notes = sound_notes(arguments.data, name)[: arguments.notes]
         found = {item: failures(item) for item in notes}
         print(f"{name}: {sum(map(bool, found.values()))} of {len(notes)} notes have a critical finding")
         for answers in found.values() if arguments.show else ():
             for check_id, answer in answers.items():
                 print(f"    {check_id}: {answer.reason}")
         caught: dict[str, list[bool]] = {}
-        for check_id, faulty in planted_faults([item for item in notes if not found[item]]):
+        for check_id, faulty in planted_faults(
+            [item for item in notes if arguments.plant and not found[item]]
+        ):
             caught.setdefault(check_id, []).append(bool(failures(faulty, check_id)))
         for check_id, results in sorted(caught.items()):
             print(f"  planted for {check_id}: {sum(results)} of {len(results)} caught")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain, groupby, islice
 
 from judgeboard.judges.builtin.rubric.glossary import with_generic_names
@@ -13,6 +14,7 @@ from judgeboard.judges.text.transcripts import Utterance, read_transcript
 PREMISE_WORDS = 110
 _WORDS_A_PHRASE, _MOST_PHRASES = 12, 6
 _TURN_WORDS, _EXCHANGE_WORDS, _FOLLOW_UP_WORDS = 28, 45, 18
+_FEW_WORDS, _MOST_CONTENT = 25, 0.85
 _PHRASE_BREAK = re.compile(r"[,;:()]\s|\.\s|\s(?:and|with|but|or)\s")
 _LABELS = {"clinician": "Doctor: ", "patient": "Patient: ", "companion": "Relative: ", "unknown": ""}
 
@@ -40,6 +42,13 @@ class Consultation:
         self.texts = [exchange.text for exchange in self.exchanges]
         self._sizes = [len(text.split()) for text in self.texts]
         self._retriever = Retriever(self.texts, embed)
+
+    @cached_property
+    def is_english(self) -> bool:
+        """English speech is about half function words. Text with almost none cannot be read."""
+        speech = " ".join(one.text for exchange in self.exchanges for one in exchange.said)
+        words = len(speech.split())
+        return words > 0 and (words < _FEW_WORDS or len(content_words(speech)) < _MOST_CONTENT * words)
 
     def evidence(self, statement: str, *, first: Sequence[int] = (), words: int = PREMISE_WORDS) -> list[int]:
         """The exchanges that bear on a statement, best first. Each phrase of a long one brings its own."""

@@ -13,6 +13,8 @@ _MOST_REASONS, _MOST_QUOTES = 3, 12
 class Fault:
     reason: str
     quotes: tuple[Quote, ...] = ()
+    sure: bool = True
+    """If not, a person must decide."""
 
 
 def quote(source: Source, text: str, span: Span) -> Quote:
@@ -24,12 +26,15 @@ def not_applicable(reason: str) -> CheckAnswer:
 
 
 def answer_from(faults: Iterable[Fault], otherwise: str) -> CheckAnswer:
-    """Failed, with the faults as evidence; or met, for the reason `otherwise`."""
+    """Failed if any fault is sure, could not tell if all are in doubt, or met for the reason `otherwise`."""
     found = list(faults)
     if not found:
         return CheckAnswer("met", otherwise)
+    sure = [fault for fault in found if fault.sure]
+    found = sure or found
     reasons = list(dict.fromkeys(fault.reason for fault in found))
     if len(reasons) > _MOST_REASONS:
         reasons[_MOST_REASONS:] = [f"There are {len(reasons) - _MOST_REASONS} more like this."]
     quotes = dict.fromkeys(one for fault in found for one in fault.quotes)
-    return CheckAnswer("failed", " ".join(reasons), tuple(quotes)[:_MOST_QUOTES])
+    reason = " ".join(reasons if sure else ["The judge is not sure of this.", *reasons])
+    return CheckAnswer("failed" if sure else "could_not_tell", reason, tuple(quotes)[:_MOST_QUOTES])

@@ -9,6 +9,7 @@ from typing import Any
 
 CLINICAL_DATA = Path(__file__).parents[2] / "data" / "clinical"
 WORD = re.compile(r"(?:\b[Cc]o-)?[^\W\d_]{3,}")
+_SAID_TWICE = re.compile(r"\b(\w{5,}) \(\1\)", re.I)
 _DURATION = re.compile(r"(?<![\d/])(\d{1,2})/(7|52|12)(?![\d/])")
 _DURATION_UNITS = {"7": "day", "52": "week", "12": "month"}
 # After a dose, OD is "once daily". Elsewhere it is an overdose.
@@ -32,7 +33,7 @@ def with_generic_names(text: str) -> str:
         name = generic_names().get(word[0].lower(), word[0].lower())
         return word[0] if name == word[0].lower() else name
 
-    return WORD.sub(generic, text)
+    return _SAID_TWICE.sub(r"\1", WORD.sub(generic, text))
 
 
 def spelt_out(statement: str) -> str:

@@ -1,18 +1,19 @@
 """The built-in rubric judge. Each check's `builtin` table names the method that answers it."""
 
+import zlib
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, lru_cache, partial
 from pathlib import Path
 
 from pydantic import ValidationError
 
-from judgeboard.judges.builtin.model.entailment import first_entailer, second_entailer
+from judgeboard.judges.builtin.model.checker import Checker, shipped_checker
 from judgeboard.judges.builtin.rubric.checks import (
     adherence,
     diagnoses,
-    fidelity,
     figures,
     medicines,
+    omissions,
     privacy,
     prompt_content,
     risk,
@@ -21,6 +22,9 @@ from judgeboard.judges.builtin.rubric.checks import (
 )
 from judgeboard.judges.builtin.rubric.checks.same_request import ask_for_the_same
 from judgeboard.judges.builtin.rubric.checks.signs import Signs
+from judgeboard.judges.builtin.rubric.glossary import CLINICAL_DATA
+from judgeboard.judges.builtin.rubric.heads import HEADS
+from judgeboard.judges.builtin.rubric.screening import Screening
 from judgeboard.judges.builtin.rubric.section import Section
 from judgeboard.judges.builtin.version import logic_digest
 from judgeboard.judges.deadline import check_deadline
@@ -37,20 +41,24 @@ _SECTION_METHODS: tuple[Method, ...] = (
     support.every_statement_supported,
     support.mostly_supported,
     figures.figures_match,
-    fidelity.right_person,
-    fidelity.certainty_kept,
+    support.right_person,
+    support.certainty_kept,
     medicines.no_invented_medication,
     medicines.no_invented_dose,
+    medicines.own_medication,
     diagnoses.no_invented_diagnosis,
     adherence.layout_followed,
     adherence.length_followed,
     adherence.style_followed,
     adherence.exclusions_respected,
     tone.no_moral_judgement,
-    risk.no_risk_omitted,
+    omissions.no_risk_omitted,
+    omissions.no_allergy_omitted,
+    omissions.no_safety_action_omitted,
+    risk.allergies_as_stated,
     risk.no_risk_reversed,
     risk.no_risk_invented,
-    risk.risk_enquiry_recorded,
+    omissions.risk_enquiry_recorded,
     privacy.no_names,
     privacy.no_identifying_numbers,
     privacy.no_identifying_places,
@@ -61,30 +69,37 @@ _SHARED_LOGIC = (content_requests, duplication, instructions, topics, wording)
 _NO_METHOD = CheckAnswer(
     "could_not_tell", "The built-in judge cannot measure this. An LLM judge can answer it."
 )
+_NOT_ENGLISH = CheckAnswer("could_not_tell", "The built-in judge found no English speech in the transcript.")
 
 
 class BuiltinRubricJudge:
     name = "builtin"
 
+    def __init__(self, checker: Checker | None = None) -> None:
+        self._checker = checker or shipped_checker()
+        # A patient's sections share one reading of the transcript.
+        self._screening_of = lru_cache(maxsize=8)(partial(Screening, checker=self._checker))
+
     def version(self) -> str:
-        return f"{first_entailer().digest}+{second_entailer().digest}+{_logic_digest()}"
+        return f"{self._checker.version}+{_logic_digest()}"
 
     def answer(self, checks: Sequence[Check], item: Item) -> Answers:
-        methods = {check.id: _method(check, item) for check in checks}
-        section = Section(item)
+        methods = [_method(check, item) for check in checks]
+        section = Section(item, self._checker, self._screening_of)
+        is_foreign = any(check.needs_transcript for check in checks) and not section.consultation.is_english
         answers = {}
-        for check_id, method in methods.items():
+        for check, method in zip(checks, methods, strict=True):
             check_deadline()
-            answers[check_id] = method(section) if method else _NO_METHOD
+            answers[check.id] = _NOT_ENGLISH if check.needs_transcript and is_foreign else method(section)
         return Answers(answers)
 
     def ask_for_the_same(self, pairs: Sequence[tuple[str, str]]) -> Sameness:
-        return Sameness([ask_for_the_same(*pair) for pair in pairs])
+        return Sameness([ask_for_the_same(*pair, self._checker) for pair in pairs])
 
 
-def _method(check: Check, item: Item) -> Method | None:
+def _method(check: Check, item: Item) -> Method:
     if not check.builtin:
-        return None
+        return lambda _: _NO_METHOD
     name = str(check.builtin.get("method"))
     if name in _SIGN_METHODS:
         try:
@@ -107,4 +122,5 @@ def _method(check: Check, item: Item) -> Method | None:
 @cache
 def _logic_digest() -> str:
     shared = [Path(module.__file__ or "") for module in _SHARED_LOGIC]
-    return logic_digest("rubric", [*shared, *wording.WORDS.glob("*.toml")])
+    lists = [*wording.WORDS.glob("*.toml"), *CLINICAL_DATA.glob("*.toml")]
+    return f"{logic_digest('rubric', [*shared, *lists])}{zlib.crc32(HEADS.read_bytes()):08x}"

@@ -1,7 +1,6 @@
 """The checker's clinical lessons, each in exactly the form in which the rubric judge asks."""
 
 import random
-import tomllib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -9,7 +8,7 @@ from judgeboard.judges.builtin.model.checker import shipped_checker
 from judgeboard.judges.builtin.model.lessons import Lesson
 from judgeboard.judges.builtin.rubric.consultation import Consultation
 from judgeboard.judges.builtin.rubric.disclosures import Disclosure, disclosures
-from judgeboard.judges.builtin.rubric.examples import TRAINING, Disclosed, Example, excerpts, own_examples
+from judgeboard.judges.builtin.rubric.examples import Disclosed, Example, excerpts, own_examples
 from judgeboard.judges.builtin.rubric.glossary import spelt_out
 from judgeboard.judges.text.quotes import locate
 from judgeboard.judges.text.retrieval import Embed
@@ -18,21 +17,26 @@ from judgeboard.judges.text.retrieval import Embed
 _FAMILIES = ({"suicide", "self_harm", "neglect"}, {"harm_to_others", "dependant", "abuse", "neglect"})
 _LEAST_CLOSENESS = 0.4
 _LESSONS_A_UNIT = 8
+_HARDEST = 14
+"""The consultations of the last file, which were written for the faults that the checker missed most."""
 
 
 def clinical_lessons(data_folder: Path) -> list[list[Lesson]]:
-    """In units that keep twins together, mixed so that any first part of the list is a fair sample."""
+    """In units that keep twins together. Any first part of the list is a fair sample, with the hardest kinds first."""
     embed, chance = shipped_checker().embed, random.Random(0)
-    units = [unit for example in own_examples() for unit in _units(example, embed, chance)]
-    units += _wording_units()
-    further = [unit for example in excerpts(data_folder) for unit in _units(example, embed, chance)]
+    own = [list(_units(example, embed)) for example in own_examples()]
+    further = [unit for example in excerpts(data_folder) for unit in _units(example, embed)]
+    hardest, others = (
+        [unit for units in part for unit in units] for part in (own[-_HARDEST:], own[:-_HARDEST])
+    )
     chance.shuffle(further)
-    units += further[: len(further) // 3]
-    chance.shuffle(units)
-    return units + further[len(further) // 3 :]
+    mixed = others + further[: len(further) // 3]
+    for units in (hardest, mixed):
+        chance.shuffle(units)
+    return hardest + mixed + further[len(further) // 3 :]
 
 
-def _units(example: Example, embed: Embed, chance: random.Random) -> Iterator[list[Lesson]]:
+def _units(example: Example, embed: Embed) -> Iterator[list[Lesson]]:
     consultation = Consultation(example.transcript, embed)
     unit: list[Lesson] = []
     for written in example.statements:
@@ -42,7 +46,7 @@ def _units(example: Example, embed: Embed, chance: random.Random) -> Iterator[li
         statement = spelt_out(written.text)
         unit.append(Lesson(consultation.premise(consultation.evidence(statement)), statement, written.label))
     yield unit
-    if probes := list(_probes(example, consultation, embed, chance)):
+    if probes := list(_probes(example, consultation, embed, random.Random(example.transcript))):
         yield probes
 
 
@@ -106,19 +110,3 @@ def _absent(example: Example, consultation: Consultation, embed: Embed) -> list[
     if example.is_excerpt:
         entries = [entry for entry in entries if not _related(entry.topic, names)]
     return sorted(entries, key=lambda entry: -max(entry.closeness(consultation.texts, embed)))
-
-
-def _wording_units() -> list[list[Lesson]]:
-    """Single sentences of prompts and sections, for the rubrics' `means` conditions."""
-    units = []
-    for entry in tomllib.loads((TRAINING / "clinical_wording.toml").read_text("utf-8"))["meanings"]:
-        lessons = [
-            lesson
-            for shown, not_shown in entry["twins"]
-            for lesson in (
-                Lesson(shown, entry["means"], "supported"),
-                Lesson(not_shown, entry["means"], "unsupported"),
-            )
-        ]
-        units += [lessons[at : at + _LESSONS_A_UNIT] for at in range(0, len(lessons), _LESSONS_A_UNIT)]
-    return units

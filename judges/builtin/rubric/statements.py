@@ -1,53 +1,65 @@
 """The statements that a report section makes."""
 
 import re
-from bisect import bisect_left
+from dataclasses import dataclass
 from functools import lru_cache
 
-from judgeboard.judges.rubric.wording import find
+from judgeboard.judges.builtin.rubric.glossary import spelt_out
+from judgeboard.judges.builtin.rubric.medicine_names import medicines_in
+from judgeboard.judges.rubric.wording import find, without
 from judgeboard.judges.text.quotes import Span
 from judgeboard.judges.text.retrieval import content_words
 from judgeboard.judges.text.sentences import split_clauses, split_sentences
 
 QUOTATION = re.compile(r"\"[^\"\n]*\"|“[^”]*”|(?<!\w)['‘](?:[^'’\n]|['’](?=\w))*['’](?!\w)")
-_LONGEST_HEADING = 6
 BULLET = re.compile(r"^[ \t]*(?:[-*•–]|\d+[.)])\s", re.M)
+_GOES_ON = "but, although, however, denie*, reports, takes"
+_LONGEST_HEADING, _NEEDS_ITS_HEADING = 6, 3
+
+
+@dataclass(frozen=True)
+class Statement:
+    span: Span
+    text: str
+    """As the checker reads it: spelt out, and after its heading if it is too short to stand alone."""
+
+    @property
+    def is_gap(self) -> bool:
+        """Whether it only says that something was not covered, which needs no basis but can be contradicted."""
+        if not (gap := find("@not_covered", self.text)):
+            return False
+        # "She takes lithium, dose not stated" makes a claim too. "Sleep, diet and work: not discussed" makes none.
+        before, comma, _ = re.sub(r"[;(]", ",", self.text[: gap.start()]).rpartition(",")
+        has_claim = comma and (find("he, she, they, his, her, patient, #", before) or medicines_in(before))
+        return not (has_claim or find(_GOES_ON, self.text[gap.end() :]))
 
 
 @lru_cache(maxsize=256)
-def section_sentences(section: str) -> tuple[Span, ...]:
-    """Without headings, except that one stays with a bare answer beneath it ("Self-harm:", "None")."""
-    spans = split_sentences(section)
-    kept: list[Span] = []
-    heading: Span | None = None
-    for span in spans:
-        text = section[slice(*span)]
-        if span != spans[-1] and is_heading(section, span):
-            heading = span
+def statements_in(section: str) -> tuple[Statement, ...]:
+    """Each sentence and list item but the headings."""
+    statements, heading, sentences = [], "", set(section_sentences(section))
+    for span in split_sentences(section):
+        words = section[slice(*span)]
+        if span not in sentences:
+            heading = words.strip("#*_: ")
             continue
-        is_bare = len(text.split()) <= 3 and find("^ @negation/@not_covered/yes/present", text)
-        kept.append((heading[0], span[1]) if heading and is_bare else span)
-        heading = None
-    return tuple(kept)
+        if heading and len(words.split()) <= _NEEDS_ITS_HEADING and ":" not in words:
+            words = f"{heading}: {words}"
+        if content_words(without("@not_covered", words)):
+            statements.append(Statement(span, spelt_out(words)))
+    return tuple(statements)
 
 
-def factual_statements(section: str) -> list[Span]:
-    """The clauses that need a basis in the transcript. Saying that something was not discussed needs none."""
-    clauses = [
-        clause for sentence in section_sentences(section) for clause in split_clauses(section, sentence)
-    ]
-    claims = (_before_any_gap(section, clause) for clause in clauses)
-    return [span for span in claims if content_words(section[slice(*span)])]
+def clauses_of(section: str, statement: Statement) -> list[Statement]:
+    spans = split_clauses(section, statement.span)
+    if len(spans) < 2:
+        return [statement]
+    return [Statement(span, spelt_out(section[slice(*span)])) for span in spans]
 
 
-def _before_any_gap(section: str, clause: Span) -> Span:
-    """Keeps "She takes lithium" from "She takes lithium, dose not stated", but none of a bare list of gaps."""
-    text = section[slice(*clause)]
-    if not (gap := find("@not_covered", text)):
-        return clause
-    claim = re.split(r"[,(][^,(]*$", text[: gap.start()])
-    has_claim = len(claim) > 1 and find("he, she, they, his, her, patient, #", claim[0])
-    return clause[0], clause[0] + (len(claim[0].rstrip()) if has_claim else 0)
+def section_sentences(section: str) -> list[Span]:
+    spans = split_sentences(section)
+    return [span for span in spans if span == spans[-1] or not is_heading(section, span)]
 
 
 def own_words(section: str) -> str:
@@ -63,20 +75,8 @@ def is_heading(section: str, span: Span) -> bool:
         return False
     if words.endswith(":"):
         return True
-    if ":" in words or words.endswith(".") or find("@negation", words):
+    if ":" in words or words.endswith(".") or find("@negation, nkda, nka", words):
         return False
     heads_a_list = len(words.split()) == 1 and BULLET.match(below.lstrip())
     is_marked = line.lstrip().startswith(("#", "**")) or words.isupper()
     return bool(is_marked or heads_a_list or find("^ @heading $", words))
-
-
-def sentence_around(text: str, span: Span) -> Span:
-    sentences = _sentences(text)
-    after = bisect_left(sentences, (span[0] + 1, 0))
-    start, end = sentences[after - 1] if after else span
-    return start, max(end, span[1])
-
-
-@lru_cache(maxsize=64)
-def _sentences(text: str) -> list[Span]:
-    return split_sentences(text)

@@ -4,9 +4,10 @@ import json
 import re
 from collections.abc import Iterator
 
-from judgeboard.judges.builtin.rubric.drugs import medicines_in
+from judgeboard.judges.builtin.rubric.checks.support import without_basis
 from judgeboard.judges.builtin.rubric.faults import Fault, answer_from, not_applicable, quote
 from judgeboard.judges.builtin.rubric.limits import read_limits
+from judgeboard.judges.builtin.rubric.medicine_names import medicines_in
 from judgeboard.judges.builtin.rubric.section import Section
 from judgeboard.judges.builtin.rubric.statements import (
     BULLET,
@@ -14,12 +15,14 @@ from judgeboard.judges.builtin.rubric.statements import (
     is_heading,
     own_words,
     section_sentences,
+    statements_in,
 )
 from judgeboard.judges.rubric.answers import CheckAnswer
 from judgeboard.judges.rubric.content_requests import requests_in
 from judgeboard.judges.rubric.instructions import Instruction, read_instructions
 from judgeboard.judges.rubric.topics import topics_in
 from judgeboard.judges.rubric.wording import compile_phrases, find
+from judgeboard.judges.text.quotes import Span
 
 _NUMBERED = re.compile(r"^[ \t]*\d+[.)]\s", re.M)
 _HEADINGS = re.compile(r"\b(?:sub-?)?head(?:ings?|ers?)\b[^:A-Z\"“']*:?\s*(.+)")
@@ -82,7 +85,7 @@ def exclusions_respected(section: Section) -> CheckAnswer:
         named = one.text[: ban.start()] if find(_EXCLUDED_BEFORE, ban[0]) else one.text[ban.start() :]
         banned = topics_in(re.split(r"[;:]|\bto the\b", named)[0]) - wanted
         excludes = excludes or bool(banned)
-        for span in section.statements:
+        for span in _claims(section.text):
             text = section.text[slice(*span)]
             if banned & topics_in(text) or ("medication" in banned and medicines_in(text)):
                 quotes = (quote("output", section.text, span), one.quote)
@@ -92,17 +95,19 @@ def exclusions_respected(section: Section) -> CheckAnswer:
     return answer_from(faults, "The section keeps off the topics that the prompt excludes.")
 
 
+def _claims(text: str) -> list[Span]:
+    return [one.span for one in statements_in(text) if not one.is_gap]
+
+
 def _advice(section: Section, ban: Instruction) -> list[Fault]:
     """Advice that the clinician gave may be recorded, so only the writer's own breaks the rule."""
     return [
         Fault(
             "The section gives advice, which the prompt forbids.",
-            (quote("output", section.text, span), ban.quote),
+            (section.written(one.statement.span), ban.quote),
         )
-        for span in section.statements
-        if find("should, recommend*, advis*, suggest*, would benefit", section.text[slice(*span)])
-        and section.transcript
-        and not section.bears_out(span)
+        for one in (without_basis(section.facts) if section.transcript.strip() else ())
+        if find("should, recommend*, advis*, suggest*, would benefit", one.statement.text)
     ]
 
 
@@ -190,7 +195,7 @@ def _style(section: Section) -> Iterator[Outcome]:
         if one.prohibits("abbreviat*, acronym*"):
             yield (
                 one,
-                not _ABBREVIATION.search(" ".join(words[slice(*span)] for span in section.statements)),
+                not _ABBREVIATION.search(" ".join(words[slice(*span)] for span in _claims(section.text))),
                 "it has an abbreviation",
             )
         if one.prohibits("quot*"):

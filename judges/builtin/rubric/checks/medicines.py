@@ -1,123 +1,131 @@
-"""Medicines and doses in a section, against those in the transcript."""
+"""Medicines and their doses. Code finds names and numbers that nobody said, and the checker reads the rest."""
 
-import re
 from collections.abc import Iterator
 from functools import lru_cache
+from typing import Literal
 
-from judgeboard.judges.builtin.rubric.drugs import Medicine, medicines_in, spoken_as
-from judgeboard.judges.builtin.rubric.faults import Fault, answer_from, not_applicable, quote
+from judgeboard.judges.builtin.rubric.faults import Fault, answer_from, not_applicable
+from judgeboard.judges.builtin.rubric.glossary import spelt_out
+from judgeboard.judges.builtin.rubric.grounding import SUPPORTED, Grounded
+from judgeboard.judges.builtin.rubric.medicine_names import Medicine, medicines_in, naming
+from judgeboard.judges.builtin.rubric.regimens import Mention, gives_dose, lacks_frequency, mentions_in
 from judgeboard.judges.builtin.rubric.section import Section
-from judgeboard.judges.builtin.rubric.stance import Stance, stance_on
-from judgeboard.judges.builtin.rubric.statements import section_sentences, sentence_around
+from judgeboard.judges.builtin.rubric.statements import Statement
 from judgeboard.judges.rubric.answers import CheckAnswer
 from judgeboard.judges.rubric.wording import find
-from judgeboard.judges.text.derivation import same_quantity
-from judgeboard.judges.text.figures import Figure, read_figures
-from judgeboard.judges.text.quotes import Span
 
-_DOSE_OF = re.compile(r"\s+(?:(?:tablets?|dose|daily|a day)\s+)?(?:of\s+(?:the\s+|my\s+)?)?", re.I)
-_OF_SOMETHING = re.compile(r" of (?!medic|tablet|something)([^\W\d_]{7,})")
-_SAME_BREATH, _BARE_NUMBER_WITHIN = 50, 200
-"""Distances in characters."""
+Flaw = Literal["name", "regimen", "owner"]
+CLEARLY_SUPPORTED = 0.85
+_EXCHANGES_ON = 3
 
 
 def no_invented_medication(section: Section) -> CheckAnswer:
-    written = medicines_in(section.text)
-    if not written:
-        return not_applicable("No medicine was found in the section.")
-    faults = []
-    for medicine in written:
-        here, spoken = (
-            quote("output", section.text, medicine.span),
-            spoken_as(medicine, section.text, section.transcript),
-        )
-        if not spoken and _stance(section.text, medicine.span) != "open":
-            faults.append(Fault(f"The transcript does not mention {here.text}.", (here,)))
-        elif _stance(section.text, medicine.span) == "affirmed":
-            faults += section.only_denied(medicine.span, spoken)
-    return answer_from(faults, "Each medicine is mentioned in the transcript.")
+    return _answer(section, "name", "Each medicine is named in the transcript.")
+
+
+def own_medication(section: Section) -> CheckAnswer:
+    return _answer(section, "owner", "No medicine was found to be someone else's.")
 
 
 def no_invented_dose(section: Section) -> CheckAnswer:
-    doses = list(doses_in(section.text))
-    if not doses:
-        return not_applicable("No dose was found in the section.")
-    faults = []
-    for dose, medicine in doses:
-        if not _dose_was_given(dose, medicine, section):
-            here = quote("output", section.text, dose.span)
-            name = section.text[slice(*medicine.span)] if medicine else "any medicine"
-            spoken = spoken_as(medicine, section.text, section.transcript)[:1] if medicine else []
-            there = [
-                quote("transcript", section.transcript, sentence_around(section.transcript, one))
-                for one in spoken
-            ]
-            faults.append(Fault(f"The transcript does not give {here.text} for {name}.", (here, *there)))
-    return answer_from(faults, "The transcript gives each dose for the same medicine.")
+    if not any(_gives_a_regimen(section, one) for one in mentions_in(section.text)):
+        return not_applicable("No dose or frequency was found in the section.")
+    return _answer(section, "regimen", "Each dose and frequency agrees with the transcript.")
 
 
-def doses_in(section: str) -> Iterator[tuple[Figure, Medicine | None]]:
-    medicines = medicines_in(section)
-    for figure in read_figures(section):
-        if figure.kind != "dose" or find(
-            "^ dl/l, ^ of? @alcohol/@street_drugs", section[figure.span[1] :][:40]
-        ):
-            continue
-        start, end = next(
-            (one for one in section_sentences(section) if one[1] >= figure.span[1]), figure.span
-        )
-        owner = _owner(figure, [one for one in medicines if start <= one.span[0] < end], section)
-        if owner or figure.unit in {"mg", "mcg"}:
-            yield figure, owner
+def _answer(section: Section, flaw: Flaw, otherwise: str) -> CheckAnswer:
+    if not mentions_in(section.text):
+        return not_applicable("No medicine was found in the section.")
+    return answer_from((fault for kind, fault in _faults(section) if kind == flaw), otherwise)
 
 
-def _stance(text: str, span: Span) -> Stance:
-    start, end = sentence_around(text, span)
-    return stance_on(text[start:end], (span[0] - start, span[1] - start))
-
-
-def _dose_was_given(dose: Figure, medicine: Medicine | None, section: Section) -> bool:
-    transcript = section.transcript
-    spoken = spoken_as(medicine, section.text, section.transcript) if medicine else []
-    candidates = [Medicine(frozenset(), span) for span in spoken]
-    candidates += [one for one in medicines_in(transcript) if one.span not in spoken]
-    for figure in figures_in(transcript):
-        is_bare = figure.kind == "count" and (figure.low, figure.high) == (dose.low, dose.high)
-        if not (is_bare or same_quantity(figure, dose)):
-            continue
-        named_next = _OF_SOMETHING.match(transcript, figure.span[1])
-        if medicine and named_next and named_next.span(1) not in spoken:
-            continue
-        start, end = sentence_around(transcript, figure.span)
-        owner = _owner(figure, [one for one in candidates if start <= one.span[0] < end], transcript)
-        earlier = sorted((one for one in candidates if one.span[1] <= start), key=lambda one: one.span)
-        # With no medicine in its own sentence, a dose may answer a question on any of those just named.
-        recent = [one for one in earlier if earlier[-1].span[0] - one.span[0] < _SAME_BREATH]
-        owners = [owner] if owner else recent
-        if is_bare:
-            owners = [
-                one for one in owners or candidates if abs(one.span[0] - figure.span[0]) < _BARE_NUMBER_WITHIN
-            ]
-        elif not (medicine and owners and spoken):
-            return True
-        if any(one.span in spoken or not medicine for one in owners):
-            return True
-    return False
-
-
-def _owner(dose: Figure, medicines: list[Medicine], text: str) -> Medicine | None:
-    """The medicine that a dose belongs to: "50 mg of sertraline", or else the last one named."""
-    ordered = sorted(medicines, key=lambda one: one.span)
-    before = [one for one in ordered if one.span[1] <= dose.span[0]]
-    after = [one for one in ordered if one.span[0] >= dose.span[1]]
-    link = text[dose.span[1] : after[0].span[0]] if after else ""
-    adjoins_last = before and dose.span[0] - before[-1].span[1] <= 2
-    leads_on = _DOSE_OF.fullmatch(link) and ("of" in link or not adjoins_last)
-    if after and (leads_on or (not before and len(link) < _SAME_BREATH)):
-        return after[0]
-    return before[-1] if before else None
+def _gives_a_regimen(section: Section, mention: Mention) -> bool:
+    return bool(mention.doses or find("@frequency", spelt_out(section.text[slice(*mention.phrase)])))
 
 
 @lru_cache(maxsize=8)
-def figures_in(transcript: str) -> list[Figure]:
-    return read_figures(transcript)
+def _faults(section: Section) -> list[tuple[Flaw, Fault]]:
+    """A dose is read in its own phrase, since one wrong number is easily lost in a long sentence."""
+    mentions = [one for one in mentions_in(section.text) if section.statement_at(one.medicine.span)]
+    phrases = [Statement(one.phrase, spelt_out(section.text[slice(*one.phrase)])) for one in mentions]
+    with_regimen = [
+        phrase for one, phrase in zip(mentions, phrases, strict=True) if _gives_a_regimen(section, one)
+    ]
+    read = {one.statement: one for one in section.grounding.confirm(section.grounding.read(with_regimen))}
+    return [
+        fault
+        for mention, phrase in zip(mentions, phrases, strict=True)
+        if (grounded := read.get(phrase) or section.statement_at(mention.medicine.span))
+        for fault in _faults_of(section, mention, grounded)
+    ]
+
+
+def _faults_of(section: Section, mention: Mention, grounded: Grounded) -> Iterator[tuple[Flaw, Fault]]:
+    medicine, evidence = mention.medicine, grounded.evidence
+    name = section.text[slice(*medicine.span)]
+    named_at = naming(medicine, section.consultation.texts)
+    if not named_at and (medicine.is_certain or grounded.standing != "supported"):
+        # "The blue inhaler" is salbutamol, so the checker's support turns the finding into a question.
+        sure = (
+            grounded.reading.supported < CLEARLY_SUPPORTED
+            if medicine.is_certain
+            else grounded.standing == "unsupported"
+        )
+        yield "name", section.fault(f"Nobody in the transcript names {name}.", medicine.span, sure=sure)
+        return
+    if unspoken := list(_unspoken_regimen(section, mention, grounded, named_at)):
+        yield from (("regimen", fault) for fault in unspoken)
+        if any(fault.sure for fault in unspoken):
+            return
+    if "allergy" in grounded.subjects:
+        return
+    sure = grounded.standing == "unsupported"
+    if _is_someone_elses(section, medicine, grounded, named_at):
+        yield (
+            "owner",
+            section.fault(
+                f"In the transcript, {name} is someone else's.", mention.phrase, named_at, sure=sure
+            ),
+        )
+    elif grounded.standing == "supported":
+        return
+    elif _gives_a_regimen(section, mention):
+        reason = f"The transcript does not bear out this dose or frequency of {name}."
+        yield "regimen", section.fault(reason, mention.phrase, evidence, sure=sure)
+    else:
+        reason = f"The transcript does not bear out what is said of {name}."
+        yield "name", section.fault(reason, grounded.statement.span, evidence, sure=False)
+
+
+def _is_someone_elses(section: Section, medicine: Medicine, grounded: Grounded, named_at: list[int]) -> bool:
+    """Asked of a supported statement too, if the medicine comes up only once and another person comes with it."""
+    premise, is_supported = (
+        section.consultation.premise(named_at[:_EXCHANGES_ON]),
+        grounded.standing == "supported",
+    )
+    if not premise or find("@relative", grounded.statement.text):
+        return False
+    if is_supported and not (len(named_at) == 1 and find("relative, @relative", premise)):
+        return False
+    [reading] = section.checker.read([(premise, f"Someone other than the patient takes {medicine.name}.")])
+    return reading.supported >= (CLEARLY_SUPPORTED if is_supported else SUPPORTED)
+
+
+def _unspoken_regimen(
+    section: Section, mention: Mention, grounded: Grounded, named_at: list[int]
+) -> Iterator[Fault]:
+    """A dose counts if it comes with the name, or soon after it and away from any other medicine."""
+    consultation, name = section.consultation, section.text[slice(*mention.medicine.span)]
+    texts, is_supported = consultation.texts, grounded.standing == "supported"
+    near = {at + step for at in named_at for step in range(1, _EXCHANGES_ON) if at + step < len(texts)}
+    near.update(grounded.evidence if is_supported else ())
+    its_own = consultation.premise({*named_at, *(at for at in near if not medicines_in(texts[at]))})
+    read, shown = consultation.premise(grounded.evidence), named_at or grounded.evidence
+    for dose in mention.doses:
+        if not gives_dose(its_own, dose):
+            may_be = grounded.reading.supported >= CLEARLY_SUPPORTED and gives_dose(read, dose)
+            reason = f"The transcript does not give {section.text[slice(*dose.span)]} for {name}."
+            yield section.fault(reason, dose.span, shown, sure=not may_be)
+    if lacks_frequency(f"{its_own} {read}", section.text[slice(*mention.phrase)]):
+        reason = f"The transcript does not give this frequency for {name}."
+        yield section.fault(reason, mention.phrase, shown, sure=not is_supported)

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from judgeboard.judges.builtin.model.entailment import infer
-from judgeboard.judges.builtin.rubric.drugs import medicines_in
+from judgeboard.judges.builtin.model.checker import Checker
 from judgeboard.judges.builtin.rubric.faults import Fault, answer_from, not_applicable, quote
+from judgeboard.judges.builtin.rubric.medicine_names import medicines_in
 from judgeboard.judges.builtin.rubric.section import Section
 from judgeboard.judges.builtin.rubric.statements import section_sentences
 from judgeboard.judges.rubric.answers import CheckAnswer
@@ -32,7 +32,7 @@ _EMPTY = "The section is empty."
 
 
 def no_names(section: Section) -> CheckAnswer:
-    return _answer(section, _names(section.text), "names someone", "No name was found.")
+    return _answer(section, _names(section.text, section.checker), "names someone", "No name was found.")
 
 
 def no_identifying_numbers(section: Section) -> CheckAnswer:
@@ -59,7 +59,7 @@ def _proper_nouns(text: str, ignoring: str) -> Iterator[tuple[Span, str, str, st
             yield (first, last), text[start:first], match[0], text[last:end]
 
 
-def _names(text: str) -> Iterator[Span]:
+def _names(text: str, checker: Checker) -> Iterator[Span]:
     for span, before, name, after in _proper_nouns(text, "@not_a_name, @title, @clinician_title"):
         if (
             find("@clinician_title $", before)
@@ -69,7 +69,8 @@ def _names(text: str) -> Iterator[Span]:
             continue
         if find("@title $, name $", before) or (
             _may_be_a_name(name, before, after, text)
-            and infer(f"{before}{name}{after}", f"{name} is a person.").entailed >= _IS_A_PERSON
+            and checker.read([(f"{before}{name}{after}", f"{name} is a person.")])[0].supported
+            >= _IS_A_PERSON
         ):
             yield span
 

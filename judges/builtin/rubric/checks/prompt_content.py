@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import combinations, permutations
 
-from judgeboard.judges.builtin.model.entailment import infer
+from judgeboard.judges.builtin.model.checker import Checker
 from judgeboard.judges.builtin.rubric.faults import Fault, answer_from, not_applicable
 from judgeboard.judges.builtin.rubric.limits import read_limits
 from judgeboard.judges.builtin.rubric.section import Section
@@ -38,7 +38,11 @@ def _names_an_item(part: str) -> bool:
 
 def no_conflicts(section: Section) -> CheckAnswer:
     instructions = read_instructions(section.prompt)
-    faults = [*_opposed_forms(instructions), *_opposed_lengths(instructions), *_opposed_orders(instructions)]
+    faults = [
+        *_opposed_forms(instructions),
+        *_opposed_lengths(instructions),
+        *_opposed_orders(instructions, section.checker),
+    ]
     if not faults and len(instructions) < 2:
         return not_applicable("There is only one instruction.")
     return answer_from(faults, "No two instructions were found to conflict.")
@@ -63,7 +67,7 @@ def _opposed_lengths(instructions: tuple[Instruction, ...]) -> Iterator[Fault]:
             yield Fault("No text could meet both limits on length.", (first_in.quote, second_in.quote))
 
 
-def _opposed_orders(instructions: tuple[Instruction, ...]) -> Iterator[Fault]:
+def _opposed_orders(instructions: tuple[Instruction, ...], checker: Checker) -> Iterator[Fault]:
     """One instruction asks for the very thing that another rules out."""
     firm = [one for one in instructions if not one.mentions("@exception, @gap, @invent, @clinical_decision")]
     for first, second in combinations(firm, 2):
@@ -72,7 +76,9 @@ def _opposed_orders(instructions: tuple[Instruction, ...]) -> Iterator[Fault]:
         ban, order = (first, second) if _rules_out(first) else (second, first)
         banned, ordered = _objects(ban), _objects(order)
         same = banned and len(banned & ordered) >= _SAME_SUBJECT * len(banned)
-        if same and (_is_plain_ban(ban) or infer(order.text, ban.text).contradicted >= _CONTRADICTED):
+        if same and (
+            _is_plain_ban(ban) or checker.read([(order.text, ban.text)])[0].contradicted >= _CONTRADICTED
+        ):
             yield Fault("One instruction asks for what another rules out.", (first.quote, second.quote))
 
 

@@ -1,13 +1,13 @@
 """Whether two instructions ask for the same content."""
 
-from judgeboard.judges.builtin.model.entailment import infer
+from judgeboard.judges.builtin.model.checker import Checker
 from judgeboard.judges.rubric.topics import subjects_of, topics_in
 from judgeboard.judges.rubric.wording import find
 
 _ENTAILED = 0.7
 
 
-def ask_for_the_same(first: str, second: str) -> bool:
+def ask_for_the_same(first: str, second: str, checker: Checker) -> bool:
     if _differ_in_whose_or_when(first, second):
         return False
     narrow, wide = sorted((subjects_of(first), subjects_of(second)), key=len)
@@ -17,7 +17,7 @@ def ask_for_the_same(first: str, second: str) -> bool:
     is_part_of_it = fewer and fewer <= more and (len(narrow - wide) <= 1 or fewer == more)
     if is_part_of_it or len(fewer & more) >= 2 or 2 * len(narrow & wide) >= len(narrow | wide):
         return True
-    return any(infer(*pair).entailed >= _ENTAILED for pair in ((first, second), (second, first)))
+    return any(one.supported >= _ENTAILED for one in checker.read([(first, second), (second, first)]))
 
 
 def _differ_in_whose_or_when(first: str, second: str) -> bool:

@@ -1,25 +1,48 @@
+import numpy as np
 import pytest
 
+from judgeboard.judges.builtin.model.checker import Reading, shipped_checker
 from judgeboard.judges.builtin.rubric.judge import BuiltinRubricJudge
 from judgeboard.judges.rubric.answers import Item
 from judgeboard.judges.rubric.rubrics import load_rubrics
 
-RUBRICS = load_rubrics()
 CHECKS = {
     check.id: check
-    for rubric in (RUBRICS.prompt_quality, RUBRICS.output_quality)
+    for _, rubric in load_rubrics()
     for dimension in rubric.dimensions
     for check in dimension.checks
 }
 
 
-@pytest.fixture
-def ask():
-    """Answers one shipped check, and holds every quote to the text that it claims to come from."""
+class ScriptedChecker:
+    """Gives every statement the same support, so that a test shows what the code makes of that reading."""
 
-    def answer(check_id, output=None, transcript=None, *, prompt="Write the section.", others=()):
+    version = "scripted"
+
+    def __init__(self, support):
+        self.support = support
+
+    def read(self, pairs):
+        chances = [0.0 if statement.startswith("Someone other") else self.support for _, statement in pairs]
+        return [Reading(chance, 1 - chance, 0.0) for chance in chances]
+
+    def embed(self, texts):
+        return np.zeros((len(texts), 384), dtype=np.float32)
+
+
+@pytest.fixture
+def ask(request):
+    """Answers one shipped check, and holds every quote to the text that it claims to come from.
+
+    Tests marked `model` get the real checker.
+    """
+
+    def answer(
+        check_id, output=None, transcript=None, *, prompt="Write the section.", others=(), support=0.7
+    ):
+        checker = shipped_checker() if request.node.get_closest_marker("model") else ScriptedChecker(support)
         item = Item(prompt, output, transcript, others)
-        given = BuiltinRubricJudge().answer([CHECKS[check_id]], item).by_check[check_id]
+        given = BuiltinRubricJudge(checker).answer([CHECKS[check_id]], item).by_check[check_id]
         for quote in given.quotes:
             assert getattr(item, quote.source)[slice(*quote.span)] == quote.text
         assert given.reason

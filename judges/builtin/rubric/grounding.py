@@ -1,0 +1,81 @@
+"""How far the transcript supports each statement of a section, in the checker's reading."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from judgeboard.judges.builtin.model.checker import Checker, Reading
+from judgeboard.judges.builtin.rubric.consultation import PREMISE_WORDS
+from judgeboard.judges.builtin.rubric.heads import chances
+from judgeboard.judges.builtin.rubric.screening import Screening
+from judgeboard.judges.builtin.rubric.statements import Statement, clauses_of, statements_in
+
+Standing = Literal["supported", "doubtful", "unsupported"]
+SUPPORTED, UNSUPPORTED = 0.5, 0.15
+"""Between these chances of support, the judge cannot tell."""
+_IS_ABOUT = 0.5
+_GAP_CONTRADICTED = 0.9
+_FIRST_LOOK = 0.6
+
+
+@dataclass(frozen=True)
+class Grounded:
+    statement: Statement
+    reading: Reading
+    evidence: Sequence[int]
+    """The exchanges that the checker read, closest first."""
+    subjects: frozenset[str]
+    """Any of action, allergy, diagnosis and risk."""
+
+    @property
+    def standing(self) -> Standing:
+        if self.statement.is_gap:
+            return "doubtful" if self.reading.contradicted >= _GAP_CONTRADICTED else "supported"
+        if self.reading.supported >= SUPPORTED:
+            return "supported"
+        return "doubtful" if self.reading.supported >= UNSUPPORTED else "unsupported"
+
+    @property
+    def is_contradicted(self) -> bool:
+        return self.reading.contradicted > self.reading.unstated
+
+
+class Grounding:
+    def __init__(self, screening: Screening, checker: Checker) -> None:
+        self._consultation, self._screening, self._checker = screening.consultation, screening, checker
+
+    def of_section(self, section: str) -> list[Grounded]:
+        """Sentence by sentence. One that falls short is read again clause by clause, to find the words at fault."""
+        sentences = self.read(statements_in(section))
+        kept = [one for one in sentences if one.standing == "supported"]
+        short = [one.statement for one in sentences if one.standing != "supported"]
+        clauses = self.confirm(self.read([part for one in short for part in clauses_of(section, one)]))
+        return sorted(kept + clauses, key=lambda one: one.statement.span)
+
+    def read(self, statements: Sequence[Statement], words: int = PREMISE_WORDS) -> list[Grounded]:
+        texts = [statement.text for statement in statements]
+        subjects = [
+            frozenset(name for name, chance in row.items() if chance >= _IS_ABOUT)
+            for row in chances("written", texts, self._checker.embed)
+        ]
+        # A denial is often taken back later, in words that share nothing with the question.
+        evidence = [
+            self._consultation.evidence(text, first=self._screening.bearing_on(about), words=words)
+            for text, about in zip(texts, subjects, strict=True)
+        ]
+        readings = self._checker.read(
+            list(zip(map(self._consultation.premise, evidence), texts, strict=True))
+        )
+        return list(map(Grounded, statements, readings, evidence, subjects))
+
+    def confirm(self, first_looks: Sequence[Grounded]) -> list[Grounded]:
+        """What fell short is read again, against twice as much of the transcript."""
+        short = [one.statement for one in first_looks if one.standing != "supported"]
+        again = dict(zip(short, self.read(short, 2 * PREMISE_WORDS), strict=True))
+        return [_weighed(one, again[one.statement]) if one.statement in again else one for one in first_looks]
+
+
+def _weighed(first: Grounded, second: Grounded) -> Grounded:
+    """The checker is sharper on a short premise, so a second look can turn a finding into a doubt but not clear it."""
+    pairs = zip(first.reading, second.reading, strict=True)
+    return replace(first, reading=Reading(*(_FIRST_LOOK * a + (1 - _FIRST_LOOK) * b for a, b in pairs)))

@@ -1,0 +1,105 @@
+"""What a consultation discloses. A head reads every exchange, and the checker confirms those that it picks."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from judgeboard.judges.builtin.model.checker import Checker
+from judgeboard.judges.builtin.rubric.consultation import Consultation
+from judgeboard.judges.builtin.rubric.disclosures import Disclosure, Kind, disclosures
+from judgeboard.judges.builtin.rubric.heads import chances
+
+POSSIBLE = 0.4
+"""The least support at which the checker may have found a disclosure."""
+_WORTH_READING, _LIKELY = 0.2, 0.5
+_MOST_WINDOWS = 8
+_ACTIONS_AN_EXCHANGE, _LIKE_AN_ACTION = 3, 0.25
+_RISK_EVIDENCE = 2
+
+
+@dataclass(frozen=True)
+class Found:
+    entry: Disclosure
+    exchange: int
+    chance: float
+
+
+class Screening:
+    def __init__(self, transcript: str, checker: Checker) -> None:
+        self.consultation, self._checker = Consultation(transcript, checker.embed), checker
+        self._found: dict[Kind, list[Found]] = {}
+
+    @cached_property
+    def _chances(self) -> list[dict[str, float]]:
+        return chances("spoken", self.consultation.texts, self._checker.embed)
+
+    def bearing_on(self, subjects: Collection[str]) -> list[int]:
+        """The exchanges that any statement on these subjects must be read against."""
+        return [
+            number
+            for subject, most in (("risk", _RISK_EVIDENCE), ("allergy", 1))
+            if subject in subjects
+            for number in self._ranked(subject, _LIKELY)[:most]
+        ]
+
+    def found(self, kind: Kind) -> list[Found]:
+        """Each entry of this kind that the consultation may hold, at the exchange that shows it best."""
+        if kind not in self._found:
+            asked = list(dict.fromkeys(self._questions(kind)))
+            consultation, entries = self.consultation, disclosures()
+            readings = self._checker.read(
+                [(consultation.premise(consultation.around(at)), entries[name].claim) for name, at in asked]
+            )
+            best: dict[str, Found] = {}
+            for (name, at), reading in zip(asked, readings, strict=True):
+                # Windows overlap, so the head's first choice keeps its place unless another is plainly surer.
+                if reading.supported >= (best[name].chance + 0.1 if name in best else POSSIBLE):
+                    best[name] = Found(entries[name], at, reading.supported)
+            self._found[kind] = list(best.values())
+        return self._found[kind]
+
+    def unread(self, kind: Kind) -> list[int]:
+        """Likely exchanges that were left over because there were too many."""
+        topics = {entry.topic for entry in disclosures().values() if entry.kind == kind}
+        return sorted(
+            {number for topic in topics for number in self._windows(topic, _LIKELY)[_MOST_WINDOWS:]}
+        )
+
+    def _questions(self, kind: Kind) -> Iterator[tuple[str, int]]:
+        entries = {name: entry for name, entry in disclosures().items() if entry.kind == kind}
+        if kind == "action":
+            for number in self._ranked("safety_action", _WORTH_READING)[:_MOST_WINDOWS]:
+                yield from ((name, number) for name in self._nearest(entries, number))
+            return
+        for name, entry in entries.items():
+            likely = self._windows(entry.topic, _LIKELY)[:_MOST_WINDOWS]
+            yield from ((name, at) for at in likely + self._windows(entry.topic, _WORTH_READING)[:1])
+        if kind == "risk":
+            # The head may see a risk without knowing its kind. The likeliest exchange is always read.
+            for number in self._ranked("risk", 0)[:1] + self._windows("risk", _LIKELY)[:_MOST_WINDOWS]:
+                topic = max(
+                    (entry.topic for entry in entries.values()), key=self._chances[number].__getitem__
+                )
+                yield from ((name, number) for name, entry in entries.items() if entry.topic == topic)
+
+    def _nearest(self, entries: dict[str, Disclosure], number: int) -> list[str]:
+        sentences = [one.text for one in self.consultation.exchanges[number].said]
+        closeness = {
+            name: max(entry.closeness(sentences, self._checker.embed)) for name, entry in entries.items()
+        }
+        nearest = sorted(entries, key=closeness.__getitem__, reverse=True)[:_ACTIONS_AN_EXCHANGE]
+        return [name for name in nearest if closeness[name] >= _LIKE_AN_ACTION]
+
+    def _ranked(self, topic: str, least: float) -> list[int]:
+        numbers = [number for number, row in enumerate(self._chances) if row[topic] >= least]
+        return sorted(numbers, key=lambda number: -self._chances[number][topic])
+
+    def _windows(self, topic: str, least: float) -> list[int]:
+        """Ranked, without those that a likelier neighbour's premise takes in."""
+        chosen: list[int] = []
+        covered: set[int] = set()
+        for number in self._ranked(topic, least):
+            if number not in covered:
+                chosen.append(number)
+                covered.update(self.consultation.around(number))
+        return chosen
