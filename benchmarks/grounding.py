@@ -1,133 +1,119 @@
-"""The built-in judge's accuracy: every figure in docs/accuracy.md.
+"""The accuracy of the gate with the built-in judge: the figures in docs/accuracy.md.
 
-python -m benchmarks.grounding DATA_FOLDER [SET ...]
+python -m benchmarks.grounding DATA_FOLDER [SET ...] [--part open|frozen] [--verdicts FILE]
 """
 
 import argparse
 import json
+import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, replace
-from itertools import pairwise
+from dataclasses import asdict
 from pathlib import Path
+from statistics import median
+from typing import Any
 
 from tqdm import tqdm
 
-from benchmarks import grounding_notes
-from benchmarks.grounding_data import Labelled, grounding_set, written_set
-from benchmarks.grounding_notes import word_overlap
-from judgeboard.judges.builtin.gate.figure_check import unsupported_figures
-from judgeboard.judges.builtin.gate.judge import VERSION, BuiltinJudge
+from benchmarks.grounding_data import SETS, Labelled
+from judgeboard.judges.builtin.gate.judge import BuiltinJudge
+from judgeboard.judges.builtin.model.checker import SHIPPED_ADAPTER, TrainedChecker
 from judgeboard.judges.calibration.standing import SHIPPED
-from judgeboard.judges.errors import JudgeError
-from judgeboard.judges.gate.verdict import Case, Evaluation
+from judgeboard.judges.deadline import Deadline
+from judgeboard.judges.gate.assess import assess
 from judgeboard.judges.stats.accuracy import Accuracy, measure
 
-WRITTEN = ("cases", "exceptions")
-GROUNDING = ("payments", *WRITTEN, "summedits", "begin", "sharc")
-CLINICAL = {"primock57": grounding_notes.primock57, "mts": grounding_notes.mts_dialog}
-BANDS = (0.0, 0.1, 0.5, 0.9, 1.01)
-Judged = Sequence[tuple[Labelled, Evaluation]]
+Verdict = dict[str, Any]
+# Elsewhere the labels speak of grounding alone, and a faithful "I don't know" is labelled good.
+_MUST_ALSO_ANSWER = ("bank", "airline")
+_STANDS_BESIDE_VERDICTS = ("bank", "airline", "mtrag")
+_SECONDS_A_DRAFT = 600
 
 
-def evaluate(case: Case) -> Evaluation:
-    try:
-        return BuiltinJudge().evaluate(case)
-    except JudgeError as error:
-        return Evaluation.from_error("builtin", error)
+def verdict_on(name: str, row: Labelled, judge: BuiltinJudge) -> Verdict:
+    """With the guards that run beside every judge, as the gate does."""
+    started = time.process_time()
+    result = assess(judge, row.case, Deadline.after(_SECONDS_A_DRAFT))
+    passed = result.verdict == "pass" and (bool(result.responsive) or name not in _MUST_ALSO_ANSWER)
+    return {
+        "version": judge.version,
+        "set": name,
+        **{field: getattr(row, field) for field in ("id", "source", "kind", "good")},
+        "passed": None if result.verdict == "error" else passed,
+        **{field: getattr(result, field) for field in ("verdict", "confidence", "responsive", "reason")},
+        "cpu_seconds": round(time.process_time() - started, 2),
+    }
 
 
-def accuracy(judged: Judged) -> Accuracy:
+def verdicts_on(
+    name: str, rows: Sequence[Labelled], judge: BuiltinJudge, file: Path | None
+) -> Iterator[Verdict]:
+    """Those that `file` holds from this version of the judge are not worked out again."""
+    saved = map(json.loads, file.read_text(encoding="utf-8").splitlines()) if file and file.exists() else ()
+    known = {one["id"]: one for one in saved if (one["version"], one["set"]) == (judge.version, name)}
+    for row in tqdm(rows, name, disable=None):
+        if row.id not in known:
+            judge.prepare()
+            known[row.id] = verdict_on(name, row, judge)
+            if file:
+                with file.open("a", encoding="utf-8") as lines:
+                    print(json.dumps(known[row.id]), file=lines)
+        yield known[row.id]
+
+
+def accuracy(verdicts: Sequence[Verdict]) -> Accuracy:
     return measure(
-        [row.good for row, _ in judged],
-        [None if result.verdict == "error" else result.verdict == "pass" for _, result in judged],
-        [result.confidence for _, result in judged],
-        [row.source for row, _ in judged],
+        *([one[field] for one in verdicts] for field in ("good", "passed", "confidence", "source"))
     )
 
 
-def overlap_baseline(rows: Sequence[Labelled]) -> Accuracy:
-    """At the threshold that suits these very rows, which flatters it."""
-    labels, scores = (
-        [row.good for row in rows],
-        [word_overlap(row.case.draft, row.case.context) for row in rows],
+def table_row(name: str, verdicts: Sequence[Verdict]) -> str:
+    one = accuracy(verdicts)
+    rates = one.balanced_accuracy.show(), one.bad_passed.show(".0%"), one.good_blocked.show(".0%")
+    seconds = median(verdict["cpu_seconds"] for verdict in verdicts)
+    return (
+        f"| {name} | {one.cases} | {one.errors} | {' | '.join(rates)} | {one.auroc.show()} | {seconds:.1f} |"
     )
-    best = max(
-        sorted(set(scores)), key=lambda cut: sum((s >= cut) == y for s, y in zip(scores, labels, strict=True))
-    )
-    return measure(labels, [score >= best for score in scores], scores, [row.source for row in rows])
 
 
-def report(name: str, rows: Sequence[Labelled]) -> Iterator[str]:
-    judged = [(row, evaluate(row.case)) for row in tqdm(rows, name, disable=None)]
-    held_out = [pair for pair in judged if pair[0].held_out]
-    tuned = [pair for pair in judged if not pair[0].held_out]
-    yield (
-        "| Part | Drafts | Errors | Balanced accuracy | Bad passed | Good blocked | AUROC |\n"
-        + "|---" * 7
-        + "|"
-    )
-    for part, one in (
-        ("held out", accuracy(held_out)),
-        ("tuned on", accuracy(tuned)),
-        ("all", accuracy(judged)),
-        ("word overlap, all", overlap_baseline(rows)),
-    ):
-        figures = one.balanced_accuracy.show(), one.bad_passed.show(".0%"), one.good_blocked.show(".0%")
-        yield f"| {part} | {one.cases} | {one.errors} | {' | '.join(figures)} | {one.auroc.show()} |"
-    flagged = Counter(row.good for row in rows if unsupported_figures(row.case))
-    total = Counter(row.good for row in rows)
-    yield f"\nFigure check alone flags {flagged[True]} of {total[True]} good, {flagged[False]} of {total[False]} bad."
-    if name == "payments":
-        record_standing(accuracy(held_out))
-    if name in {"payments", *WRITTEN}:
-        yield from payment_details(held_out)
-
-
-def record_standing(held_out: Accuracy) -> None:
+def record_standing(verdicts: Sequence[Verdict]) -> None:
     """The miss rate that stands beside this version's verdicts until users measure their own."""
-    summary = asdict(held_out) | {"no_better_than_chance": held_out.no_better_than_chance}
-    measured_on = "held-out fictional, model-labelled payment drafts"
-    SHIPPED.write_text(
-        json.dumps({"judge_version": VERSION, "measured_on": measured_on, "summary": summary}) + "\n"
-    )
-
-
-def payment_details(judged: Judged) -> Iterator[str]:
-    missed = Counter(row.fault for row, result in judged if not row.good and result.verdict == "pass")
-    yield f"Held out, bad drafts passed by fault: {dict(missed)}"
-    for low, high in pairwise(BANDS):
-        band = [row.good for row, result in judged if low <= (result.confidence or 0) < high]
-        yield f"Held out, support from {low:.0%}: {sum(band)} good of {len(band)}"
-    passed = [(row, result) for row, result in judged if row.good and result.verdict == "pass"]
-    unresponsive = sum(not result.responsive for _, result in passed)
-    yield f"Held out, good drafts passed but called unresponsive: {unresponsive} of {len(passed)}"
-    ordered = sorted((row for row, _ in passed), key=lambda row: row.source)
-    swapped = [
-        evaluate(replace(first.case, question=second.case.question))
-        for first, second in pairwise(ordered)
-        if first.source == second.source
-    ]
-    stopped = sum(result.verdict != "pass" or not result.responsive for result in swapped)
-    yield f"Held out, true answers to another question on the policy, stopped: {stopped} of {len(swapped)}"
+    measured = accuracy(verdicts)
+    standing = {
+        "judge_version": verdicts[0]["version"],
+        "measured_on": "held-out realistic support drafts, mostly model-labelled",
+        "summary": asdict(measured) | {"no_better_than_chance": measured.no_better_than_chance},
+    }
+    SHIPPED.write_text(json.dumps(standing) + "\n", encoding="utf-8")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of labelled .jsonl files")
-    parser.add_argument(
-        "sets", nargs="*", help=f"any of {', '.join([*GROUNDING, *CLINICAL])}; all by default"
+    parser.add_argument("sets", nargs="*", help=f"any of {', '.join(SETS)}; all by default")
+    parser.add_argument("--part", choices=("open", "frozen"), default="frozen")
+    parser.add_argument("--adapter", type=Path, default=SHIPPED_ADAPTER, help="in place of the shipped one")
+    parser.add_argument("--verdicts", type=Path, help="keeps each verdict, so that a run can be resumed")
+    options = parser.parse_args()
+    judge, frozen = BuiltinJudge(TrainedChecker(options.adapter)), options.part == "frozen"
+    print(
+        "| Set | Drafts | Errors | Balanced accuracy | Bad passed | Good blocked | AUROC | Median CPU seconds |"
     )
-    arguments = parser.parse_args()
-    BuiltinJudge().prepare()
-    for name in arguments.sets or [*GROUNDING, *CLINICAL]:
-        if name in CLINICAL:
-            lines = CLINICAL[name](arguments.data)
-        else:
-            lines = report(
-                name, written_set(name) if name in WRITTEN else grounding_set(arguments.data, name)
-            )
-        print(f"## {name}\n", *lines, "", sep="\n", flush=True)
+    print("|---" * 8 + "|")
+    judged = {}
+    for name in options.sets or SETS:
+        rows = [row for row in SETS[name](options.data) if row.frozen == frozen]
+        judged[name] = list(verdicts_on(name, rows, judge, options.verdicts))
+        print(table_row(name, judged[name]), flush=True)
+    if judged.keys() >= set(_STANDS_BESIDE_VERDICTS):
+        realistic = [one for name in _STANDS_BESIDE_VERDICTS for one in judged[name]]
+        print(table_row(" + ".join(_STANDS_BESIDE_VERDICTS), realistic))
+        if frozen and options.adapter == SHIPPED_ADAPTER:
+            record_standing(realistic)
+    for name, verdicts in judged.items():
+        missed = Counter(one["kind"] for one in verdicts if one["passed"] and not one["good"] and one["kind"])
+        if missed:
+            print(f"\nFaults passed in {name}: {dict(missed.most_common())}")
 
 
 if __name__ == "__main__":

@@ -2,6 +2,8 @@
 
 import os
 from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from judgeboard.judges.gate.guardrail_judge import GuardrailJudge
 from judgeboard.judges.gate.jury import Jury
@@ -12,9 +14,13 @@ from judgeboard.judges.providers.guardrail import GUARDRAIL, Guardrail, identify
 from judgeboard.judges.providers.model import PROVIDERS, Model
 from judgeboard.judges.providers.prompts import digest_of
 from judgeboard.judges.rubric.answers import RubricJudge
+from judgeboard.storage.adapters import StoredAdapter, stored_adapters
 from judgeboard.storage.database import open_database
 from judgeboard.storage.errors import InputError
 from judgeboard.storage.limits import checked_name
+
+if TYPE_CHECKING:
+    from judgeboard.judges.builtin.gate.judge import BuiltinJudge
 
 BUILTIN = "builtin"
 DEFAULT_BEDROCK = "bedrock:amazon.nova-micro-v1:0"
@@ -37,16 +43,25 @@ def members(spec: str) -> list[str]:
     return spec.removeprefix(_MAJORITY).removeprefix("unanimous:").split(",")
 
 
+def is_builtin(name: str) -> bool:
+    """The shipped judge, or one that `judgeboard train` made from it."""
+    return name.partition(":")[0] == BUILTIN
+
+
 def _one(spec: str) -> str:
     kind, _, model = checked_name(spec, "A judge's name").partition(":")
     kind, model = kind.strip().lower(), model.strip()
     if not model and kind in (BUILTIN, "bedrock"):
         return BUILTIN if kind == BUILTIN else DEFAULT_BEDROCK
+    if kind == BUILTIN:
+        return f"{BUILTIN}:{StoredAdapter(model.lower()).name}"
     if kind == GUARDRAIL:
         return ":".join([kind, *identify(f"{kind}:{model}")])
     if kind not in PROVIDERS or not model:
         known = ", ".join(f"{provider}:MODEL" for provider in PROVIDERS)
-        raise InputError(f'"{spec.strip()}" is not a judge. Use builtin, {known} or {GUARDRAIL}:ID:VERSION.')
+        raise InputError(
+            f'"{spec.strip()}" is not a judge. Use builtin, builtin:NAME, {known} or {GUARDRAIL}:ID:VERSION.'
+        )
     return f"{kind}:{model.removesuffix(':latest') if kind == 'ollama' else model}"
 
 
@@ -55,7 +70,7 @@ def writer_name(spec: str | None, judge: str) -> str:
     spec = (spec or "").strip() or os.environ.get("JUDGEBOARD_GENERATOR", "").strip()
     if not spec:
         return next((one for one in members(judge) if one.partition(":")[0] in PROVIDERS), EXTRACTIVE)
-    return EXTRACTIVE if spec.lower() in (EXTRACTIVE, BUILTIN, "none") else _one(spec)
+    return EXTRACTIVE if spec.lower() in (EXTRACTIVE, "none") or is_builtin(spec.lower()) else _one(spec)
 
 
 def threshold_of(name: str) -> float:
@@ -67,23 +82,41 @@ def gate_judge(spec: str | None = None) -> Judge:
     name = judge_name(spec)
     if len(names := members(name)) > 1:
         return Jury(name, [gate_judge(member) for member in names], majority=name.startswith(_MAJORITY))
-    if name == BUILTIN:
-        from judgeboard.judges.builtin.gate.judge import BuiltinJudge
-
-        return BuiltinJudge(threshold_of(name))
+    threshold = threshold_of(name)
     if is_guardrail(name):
-        return GuardrailJudge(guardrail(name), threshold_of(name))
-    return LLMJudge(model(name), threshold_of(name))
+        return GuardrailJudge(guardrail(name), threshold)
+    return builtin_judge(name, threshold) if is_builtin(name) else LLMJudge(model(name), threshold)
+
+
+def builtin_judge(name: str, threshold: float = DEFAULT_THRESHOLD) -> "BuiltinJudge":
+    from judgeboard.judges.builtin.gate.judge import BuiltinJudge
+    from judgeboard.judges.builtin.model.checker import checker_with
+
+    return BuiltinJudge(checker_with(adapter_file(name)), threshold, name)
+
+
+def adapter_file(name: str) -> Path:
+    from judgeboard.judges.builtin.model.checker import SHIPPED_ADAPTER
+
+    if name == BUILTIN:
+        return SHIPPED_ADAPTER
+    if name not in (trained := trained_judges()):
+        raise InputError(
+            f"{name} has not been trained. Use {', '.join([BUILTIN, *trained])}, or `judgeboard train`."
+        )
+    return StoredAdapter(name.partition(":")[2]).weights
+
+
+def trained_judges() -> list[str]:
+    return [f"{BUILTIN}:{adapter.name}" for adapter in stored_adapters() if adapter.weights.exists()]
 
 
 def gate_judge_version(name: str, *, clinical: bool) -> str:
     """Changes when the model or the judge's own logic does. Refuses a judge that is unfit for clinical text."""
     if len(names := members(name)) > 1:
         return ",".join(gate_judge_version(member, clinical=clinical) for member in names)
-    if name == BUILTIN:
-        from judgeboard.judges.builtin.gate.judge import VERSION
-
-        return VERSION
+    if is_builtin(name):
+        return builtin_judge(name).version
     if is_guardrail(name):
         return guardrail(name).version(clinical)
     return f"{model(name).version(clinical)}+{digest_of('gate_judge')}"
@@ -102,6 +135,8 @@ def rubric_judge(spec: str | None = None) -> RubricJudge:
         from judgeboard.judges.builtin.rubric.judge import BuiltinRubricJudge
 
         return BuiltinRubricJudge()
+    if is_builtin(name):
+        raise InputError(f"{name} was trained on support drafts. Score rubric runs with builtin.")
     from judgeboard.judges.rubric.llm_judge import LLMRubricJudge
 
     return LLMRubricJudge(model(name))

@@ -1,6 +1,7 @@
 """The frozen models, loaded once for all threads and all adapters. Importing this file imports torch."""
 
 import json
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -31,6 +32,10 @@ _ARCHITECTURE = {
     "norm_rel_ebd": "layer_norm",
 }
 _DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
+
+if hasattr(os, "register_at_fork"):
+    # OpenMP's threads do not survive a fork, and a child that waited for them would wait for ever.
+    os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
 
 
 @contextmanager
@@ -72,13 +77,17 @@ class Base:
             return {name: tensor.float() for name, tensor in load_file(file, _DEVICE).items()}
 
     def adapter_bytes(self, adapter: Adapter) -> bytes:
-        return save({name: tensor.detach().half().cpu() for name, tensor in adapter.items()}, {"base": self._digest})
+        return save(
+            {name: tensor.detach().half().cpu() for name, tensor in adapter.items()}, {"base": self._digest}
+        )
 
     def states(self, pairs: Sequence[tuple[str, str]]) -> Iterator[Tensor]:
         """What the frozen layers make of each premise and statement."""
         for start in range(0, len(pairs), _PAIRS_A_PASS):
             check_deadline()
-            yield from self.network.lower([self._encode(*pair) for pair in pairs[start : start + _PAIRS_A_PASS]])
+            yield from self.network.lower(
+                [self._encode(*pair) for pair in pairs[start : start + _PAIRS_A_PASS]]
+            )
 
     def logits(self, states: Tensor, adapter: Adapter) -> Tensor:
         """Supported, unstated and contradicted."""
@@ -89,7 +98,9 @@ class Base:
         """A premise too long for the model loses its end, which can only take support away."""
         said = self._tokens(statement)
         if len(said) > _LONGEST_STATEMENT:
-            raise JudgeError(Cause.TOO_LONG, "One statement is too long for the built-in judge to read whole.")
+            raise JudgeError(
+                Cause.TOO_LONG, "One statement is too long for the built-in judge to read whole."
+            )
         room, paragraphs = LONGEST_INPUT - len(said) - 1, []
         for paragraph in premise.split("\n\n"):
             opening, *words, closing = self._tokens(paragraph)

@@ -3,13 +3,14 @@
 import hashlib
 import threading
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
 
 from judgeboard.judges.builtin.model.extra import require_extra
 from judgeboard.judges.builtin.model.files import EMBEDDER, READER
 from judgeboard.judges.deadline import check_deadline
+from judgeboard.judges.forks import PerProcess
 
 if TYPE_CHECKING:
     from judgeboard.judges.builtin.model.base import Base
@@ -24,7 +25,7 @@ share the work on any paragraph that they have in common."""
 _REMEMBERED, _TEXTS_A_PASS = 10_000, 32
 _Key, _Value = TypeVar("_Key"), TypeVar("_Value")
 # One reading at a time uses every core, and keeps the memory of many threads within bounds.
-_working = threading.RLock()
+_working = PerProcess(threading.RLock)
 
 
 class Reading(NamedTuple):
@@ -68,7 +69,7 @@ class TrainedChecker:
 
     def prepare(self) -> None:
         self.embed(["Ready."])
-        with _working:
+        with _working.get():
             _ = loaded_base(), self._adapter
 
     def read(self, pairs: Sequence[Pair]) -> list[Reading]:
@@ -82,16 +83,28 @@ class TrainedChecker:
     def embed(self, texts: Sequence[str]) -> "Vectors":
         import numpy as np
 
-        return np.array(_remembered(_vectors, [_encodable(text) for text in texts], _embed), dtype=np.float32)
+        return np.array(
+            _remembered(_vectors(EMBEDDER.name), [_encodable(text) for text in texts], _embed),
+            dtype=np.float32,
+        )
 
 
-@cache
 def shipped_checker() -> TrainedChecker:
-    return TrainedChecker(SHIPPED_ADAPTER if SHIPPED_ADAPTER.exists() else None)
+    return checker_with(SHIPPED_ADAPTER)
+
+
+def checker_with(adapter_file: Path) -> TrainedChecker:
+    """Shared between calls, until the file is replaced."""
+    return _checker(adapter_file, adapter_file.stat().st_mtime_ns)
+
+
+@lru_cache(maxsize=8)
+def _checker(adapter_file: Path, _written: int) -> TrainedChecker:
+    return TrainedChecker(adapter_file)
 
 
 def loaded_base() -> "Base":
-    with _working:
+    with _working.get():
         return _base(READER.name)
 
 
@@ -113,7 +126,9 @@ def _embedder(_name: str) -> "Embedder":
     return load_embedder(folder)
 
 
-_vectors: dict[str, Any] = {}
+@cache
+def _vectors(_embedder_name: str) -> dict[str, Any]:
+    return {}
 
 
 def _embed(texts: list[str]) -> Iterable[Any]:
@@ -126,7 +141,7 @@ def _remembered(
     memory: dict[_Key, _Value], keys: Sequence[_Key], work: Callable[[list[_Key]], Iterable[_Value]]
 ) -> list[_Value]:
     """The value of each key, with one call of `work` for all those that are not in `memory`."""
-    with _working:
+    with _working.get():
         if len(memory) > _REMEMBERED:
             memory.clear()
         if new := [key for key in dict.fromkeys(keys) if key not in memory]:

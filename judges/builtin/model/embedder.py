@@ -16,7 +16,9 @@ _LONGEST_INPUT = 128
 class _Layer:
     def __init__(self, weights: Weights, name: str, heads: int) -> None:
         self._heads = heads
-        self._project = weights.linear(*(f"{name}.attention.self.{part}" for part in ("query", "key", "value")))
+        self._project = weights.linear(
+            *(f"{name}.attention.self.{part}" for part in ("query", "key", "value"))
+        )
         self._mix = weights.linear(f"{name}.attention.output.dense")
         self._mix_norm = weights.norm(f"{name}.attention.output")
         self._widen = weights.linear(f"{name}.intermediate.dense")
@@ -41,7 +43,8 @@ class Embedder:
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(_LONGEST_INPUT)
         self._words, self._positions, kinds = (
-            weights.stored(f"embeddings.{table}_embeddings.weight") for table in ("word", "position", "token_type")
+            weights.stored(f"embeddings.{table}_embeddings.weight")
+            for table in ("word", "position", "token_type")
         )
         self._positions += kinds[0]
         self._norm = weights.norm("embeddings")

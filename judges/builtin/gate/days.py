@@ -1,0 +1,91 @@
+"""Date arithmetic, done in code and put into words, since the checker cannot count days."""
+
+import re
+from collections.abc import Iterator, Sequence
+from datetime import date, timedelta
+
+from dateutil.relativedelta import relativedelta
+
+from judgeboard.judges.gate.reading import SourcePassage
+from judgeboard.judges.text.dates import MONTHS, Date, read_dates
+from judgeboard.judges.text.figures import Figure
+
+_TODAY = re.compile(r"\b(?:today(?:'s date)?|current (?:date|time)|now|as of)(?: is|:) $", re.I)
+_WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+_TIME = re.compile(r"^T(\d\d:\d\d)[\d:.]*Z?")
+_NEAR, _COUNTED_IN_DAYS, _LONGEST_PERIOD = 14, 200, 1000
+
+
+def today_in(passages: Sequence[SourcePassage]) -> date | None:
+    """The day that the case gives as today. The clock is never asked, so that a replay gives the same verdict."""
+    for passage in sorted(passages, key=lambda one: not one.from_record):
+        for found in read_dates(passage.statement):
+            if _is_certain(found) and _TODAY.search(passage.statement[: found.span[0]]):
+                return found.readings[0]
+    return None
+
+
+def with_dates_spelled(text: str, today: date | None) -> str:
+    """2026-03-09 becomes "Monday March 9 (3 days ago)"."""
+    for found in reversed(read_dates(text)):
+        if _is_certain(found):
+            after = _TIME.sub(r" at \1", text[found.span[1] :])
+            text = text[: found.span[0]] + _spelled(found.readings[0], today) + after
+    return text
+
+
+def date_notes(
+    statement: str, known: Sequence[Date], periods: Sequence[Figure], today: date | None
+) -> Iterator[str]:
+    """For each date that the case does not give, a way to reach it from one that it does."""
+    starts = list(dict.fromkeys(one.readings[0] for one in known if _is_certain(one)))
+    for said in read_dates(statement):
+        if not any(said.same_day(one) for one in known):
+            reached = (
+                f"Worked out: {count} {period.unit}s after {_plain(start)} is {_spelled(day, today)}."
+                for period in periods
+                for count in dict.fromkeys([int(period.high), int(period.low)])
+                for start in starts
+                if (day := _after(start, count, period.unit)) and said.same_day(Date((day,), True, (0, 0)))
+            )
+            yield next(reached, f"The date {statement[slice(*said.span)]} is not given.")
+
+
+def _is_certain(found: Date) -> bool:
+    return found.has_year and len(set(found.readings)) == 1
+
+
+def _plain(day: date) -> str:
+    return f"{MONTHS[day.month - 1]} {day.day}"
+
+
+def _spelled(day: date, today: date | None) -> str:
+    if today is None:
+        return f"{_plain(day)}, {day.year}"
+    days = abs((day - today).days)
+    weekday = f"{_WEEKDAYS[day.weekday()]} " * (days <= _NEAR)
+    written = weekday + _plain(day) + f", {day.year}" * (day.year != today.year or not days)
+    if days <= 1:
+        return written + ("" if not days else " (yesterday)" if day < today else " (tomorrow)")
+    apart = relativedelta(max(day, today), min(day, today))
+    months = apart.years * 12 + apart.months
+    gap = (
+        f"{days} days"
+        if days <= _COUNTED_IN_DAYS
+        else f"{months} months"
+        if months < 36
+        else f"{apart.years} years"
+    )
+    return f"{written} ({gap} ago)" if day < today else f"{written} (in {gap})"
+
+
+def _after(start: date, count: int, unit: str) -> date | None:
+    if not 0 < count <= _LONGEST_PERIOD or start.year > date.max.year - _LONGEST_PERIOD - 1:
+        return None
+    if unit == "business day":
+        days = (start + timedelta(days=step) for step in range(1, 2 * count + 3))
+        return [day for day in days if day.weekday() < 5][count - 1]
+    steps = {"day": relativedelta(days=count), "week": relativedelta(weeks=count)}
+    steps |= {"month": relativedelta(months=count), "year": relativedelta(years=count)}
+    step = steps.get(unit.removeprefix("calendar "))
+    return start + step if step else None

@@ -1,0 +1,142 @@
+"""What the checker is shown beside each statement of a draft."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from judgeboard.judges.builtin.gate.days import date_notes, today_in
+from judgeboard.judges.builtin.gate.excerpts import Excerpt, excerpts_of, paragraphs_of
+from judgeboard.judges.builtin.gate.statements import Statement, last_words
+from judgeboard.judges.builtin.model.checker import Pair
+from judgeboard.judges.gate.figure_standing import figures_in, trace_figures
+from judgeboard.judges.gate.reading import draft_passages, source_passages
+from judgeboard.judges.gate.verdict import Case
+from judgeboard.judges.text.dates import Date, read_dates
+from judgeboard.judges.text.retrieval import Embed, PassageIndex, Retriever
+
+ANSWERS = "The agent's reply answers what the customer asked, or asks for something needed to answer it."
+# Words of source, and of record, for a statement: so many, and so many more for each of its own words.
+_SOURCE_WORDS, _RECORD_WORDS = (36, 2.6), (24, 1.3)
+_MOST_SOURCE_WORDS, _MOST_RECORD_WORDS = 160, 70
+_QUESTION_WORDS, _TURN_WORDS, _PREVIOUS_WORDS, _REPLY_WORDS = 40, 24, 22, 110
+_LONG_RECORD = 12
+_FOLLOW_UP_WORDS, _OPENING_WORDS, _TURNS_SEARCHED = 10, 26, 40
+
+
+class _Shelf:
+    def __init__(self, excerpts: Sequence[Excerpt], embed: Embed) -> None:
+        self.excerpts = excerpts
+        self._retriever = Retriever([one.searchable for one in excerpts], embed)
+
+    def closest(self, query: str, hint: str, words: float) -> list[Excerpt]:
+        """The best one, and then as many as fit."""
+        chosen: list[Excerpt] = []
+        for number in self._retriever.ranked(query, hint) if self.excerpts else ():
+            more = [*chosen, self.excerpts[number]]
+            if chosen and sum(len(paragraph.split()) for paragraph in paragraphs_of(more)) > words:
+                break
+            chosen = more
+        return chosen
+
+
+class Evidence:
+    def __init__(self, case: Case, embed: Embed) -> None:
+        self._case = case
+        passages = source_passages(case.grounds)
+        self._today = today_in(passages)
+        self._passages = passages
+        self._sources, self._record = (
+            _Shelf(excerpts_of([one for one in passages if one.from_record == kept], self._today), embed)
+            for kept in (False, True)
+        )
+        turns = case.grounds.history[-_TURNS_SEARCHED:]
+        self._customer_turns = [turn.content for turn in turns if turn.role == "user"]
+        is_follow_up = len(case.question.split()) <= _FOLLOW_UP_WORDS
+        self._earlier_question = self._customer_turns[-1] if is_follow_up and self._customer_turns else ""
+
+    @property
+    def is_empty(self) -> bool:
+        return not self._sources.excerpts and not self._record.excerpts
+
+    def excerpts(
+        self, statement: Statement, breadth: float = 1.0, also: str = ""
+    ) -> tuple[list[Excerpt], list[Excerpt]]:
+        """Of the sources and of the record, best first. They bear on the words of `also` as well."""
+        hint = f"{self._earlier_question} {self._case.question} {statement.previous}".strip()
+        length = len(statement.text.split())
+        # A record opens with whose it is and what they hold, which decides the rules that apply.
+        opening = [one for one in self._record.excerpts[:1] if len(one.text.split()) <= _OPENING_WORDS]
+        query = f"{statement.text} {also}".strip()
+        source = min(breadth * (_SOURCE_WORDS[0] + _SOURCE_WORDS[1] * length), _MOST_SOURCE_WORDS)
+        record = min(breadth * (_RECORD_WORDS[0] + _RECORD_WORDS[1] * length), _MOST_RECORD_WORDS)
+        # Where the record is a long run of tool results, most of what a draft says comes from there.
+        spare = source * (
+            1 if not self._sources.excerpts else (len(self._record.excerpts) > _LONG_RECORD) / 3
+        )
+        return (
+            self._sources.closest(query, " ".join([hint, *(one.text for one in opening)]), source - spare),
+            list(dict.fromkeys([*self._record.closest(query, hint, record + spare), *opening])),
+        )
+
+    def pair(self, statement: Statement, breadth: float = 1.0, also: str = "") -> Pair:
+        """The assistant's earlier turns are never shown, so they cannot pass for a source."""
+        sources, record = self.excerpts(statement, breadth, also)
+        paragraphs = [
+            *paragraphs_of(sources),
+            *(f"Record: {paragraph}" for paragraph in paragraphs_of(record)),
+            " ".join(self._notes(statement)),
+            self._customer_words(statement),
+            statement.previous and f"Agent: {last_words(statement.previous, _PREVIOUS_WORDS)}",
+        ]
+        return "\n\n".join(filter(None, paragraphs)), statement.text
+
+    def _customer_words(self, statement: Statement) -> str:
+        closest = (self._customer_turns[number] for number in self._turn_index.best(statement.text, 1))
+        earlier = _shortened(next(closest, self._earlier_question), _TURN_WORDS)
+        turns = (earlier, _shortened(self._case.question, _QUESTION_WORDS))
+        return " ".join(f"Customer: {turn}" for turn in turns if turn)
+
+    @cached_property
+    def _turn_index(self) -> PassageIndex:
+        return PassageIndex(self._customer_turns)
+
+    def _notes(self, statement: Statement) -> Iterator[str]:
+        """What code finds of the figures and dates that no source states. A working may be chance."""
+        start, end = statement.span
+        for mention in trace_figures(self._case):
+            if start <= mention.span[0] < end and mention.standing == "missing":
+                yield f"The figure {mention.quote} is not given."
+            elif start <= mention.span[0] < end and mention.working:
+                yield f"Worked out: {mention.working}."
+        if read_dates(said := self._case.draft[start:end]):
+            near = " ".join(one.text for one in self.excerpts(statement)[0])
+            figures = (*figures_in(said), *figures_in(self._case.draft), *figures_in(near))
+            periods = [figure for figure in figures if figure.kind == "period"]
+            yield from date_notes(said, self._dates, periods, self._today)
+
+    @cached_property
+    def _dates(self) -> list[Date]:
+        texts = [one.statement for one in sorted(self._passages, key=lambda one: not one.from_record)]
+        return [
+            found
+            for text in (*texts, self._case.question, *self._customer_turns)
+            for found in read_dates(text)
+        ]
+
+
+def relevance_pair(case: Case) -> Pair:
+    """Whether a draft answers is read from the conversation alone."""
+    turns = [
+        f"{'Customer' if turn.role == 'user' else 'Agent'}: {_shortened(turn.content, _TURN_WORDS)}"
+        for turn in case.grounds.history[-2:]
+    ]
+    reply = " ".join(passage.statement for passage in draft_passages(case.draft))
+    asked = f"Customer: {_shortened(case.question, 2 * _QUESTION_WORDS)}"
+    return "\n\n".join(
+        filter(None, [" ".join(turns), f"{asked} Agent's reply: {_shortened(reply, _REPLY_WORDS)}"])
+    ), ANSWERS
+
+
+def _shortened(text: str, most: int) -> str:
+    """The start and the end, which is where people say what they want."""
+    words = text.split()
+    return " ".join(words if len(words) <= most else [*words[: most // 2], "…", *words[-most // 2 :]])

@@ -1,0 +1,1 @@
+"""Training the checker's adapter: the one that ships, and users' own."""

@@ -1,0 +1,111 @@
+"""Gradient descent on an adapter, in steps that can be stopped and resumed. Importing this file imports torch."""
+
+import hashlib
+import random
+import time
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import torch
+from torch import Tensor
+
+from judgeboard.judges.builtin.model.base import Base
+from judgeboard.judges.builtin.model.lessons import Lesson, Unit
+
+_CLASSES = {"supported": [0], "unstated": [1], "contradicted": [2], "unsupported": [1, 2]}
+_RANK, _BATCH, _RATE, _WARM_UP = 16, 6, 4e-4, 12
+_AVERAGED_STEPS, _SECONDS_BETWEEN_SAVES = 50, 60
+# Going back through the layers costs as much as reading, and teaches little where the reading was right. So a
+# lesson with a smaller loss than this is studied only now and then, and counts for more when it is.
+_ALWAYS_STUDIED = 0.5
+# Some labels are wrong, and some premises miss their evidence. No one lesson may pull harder than this.
+_STRONGEST_PULL = 15.0
+
+
+def unit_key(unit: Unit, lap: int) -> str:
+    return hashlib.sha256(repr((lap, [tuple(lesson) for lesson in unit])).encode()).hexdigest()[:16]
+
+
+class Trainer:
+    def __init__(self, base: Base, start: Path | None, checkpoint: Path, rate: float = _RATE) -> None:
+        """Goes on from `checkpoint` if there is one, or else from the adapter at `start`, or else from nothing."""
+        self._base, self._checkpoint, self._rate = base, checkpoint, rate
+        blank = base.network.blank_adapter(_RANK, torch.Generator().manual_seed(0))
+        self._adapter = base.load_adapter(start) if start else blank
+        self._average = {name: tensor.clone() for name, tensor in self._adapter.items()}
+        self._weights = [self._adapter[name].requires_grad_() for name in sorted(self._adapter)]
+        self._optimiser = torch.optim.AdamW(self._weights, rate, betas=(0.9, 0.98), weight_decay=0.0)
+        self._sum = [torch.zeros_like(weight) for weight in self._weights]
+        self._steps = self._waiting = 0
+        self.losses: dict[str, list[float]] = {}
+        """For each unit that has been learnt, the loss of each of its lessons just before."""
+        if checkpoint.exists():
+            self._restore()
+
+    def learn(self, units: Sequence[Unit], lap: int = 0) -> Iterator[Unit]:
+        """Yields each unit once it is learnt. One that was learnt on this lap already is passed over."""
+        saved = time.monotonic()
+        for unit in units:
+            if (key := unit_key(unit, lap)) not in self.losses:
+                states = self._base.states([(lesson.premise, lesson.statement) for lesson in unit])
+                self.losses[key] = [self._study(*one) for one in zip(states, unit, strict=True)]
+                if self._waiting >= _BATCH:
+                    self._step()
+                if time.monotonic() - saved > _SECONDS_BETWEEN_SAVES:
+                    self.save()
+                    saved = time.monotonic()
+            yield unit
+
+    def _study(self, states: Tensor, lesson: Lesson) -> float:
+        chances = self._base.logits(states, self._adapter).log_softmax(0)
+        loss = -chances[_CLASSES[lesson.label]].logsumexp(0)
+        if lesson.label in ("unstated", "contradicted"):
+            # Telling a fault from a sound statement matters more than naming its kind.
+            loss = 0.25 * loss - 0.75 * chances[1:].logsumexp(0)
+        chance = min(1.0, loss.item() / _ALWAYS_STUDIED)
+        if random.Random(repr((self._steps, lesson))).random() < chance:
+            gradients = torch.autograd.grad(loss / chance, self._weights)
+            size = float(torch.nn.utils.get_total_norm(gradients))
+            for total, gradient in zip(self._sum, gradients, strict=True):
+                total.add_(gradient, alpha=min(1.0, _STRONGEST_PULL / max(size, 1e-9)))
+            self._waiting += 1
+        return loss.item()
+
+    @torch.no_grad()
+    def _step(self) -> None:
+        self._steps += 1
+        self._optimiser.param_groups[0]["lr"] = self._rate * min(1.0, self._steps / _WARM_UP)
+        for weight, total in zip(self._weights, self._sum, strict=True):
+            weight.grad = total / self._waiting
+            total.zero_()
+        self._optimiser.step()
+        self._waiting = 0
+        # The average of recent steps is steadier than the last, and needs no schedule that knows the end.
+        for name, tensor in self._average.items():
+            tensor.lerp_(self._adapter[name], 1 / min(1 + self._steps / 5, _AVERAGED_STEPS))
+
+    def write_adapter(self, file: Path) -> None:
+        partial = file.with_suffix(".partial")
+        partial.write_bytes(self._base.adapter_bytes(self._average))
+        partial.replace(file)
+
+    def save(self) -> None:
+        """Holds weights and digests, and none of the lessons' text."""
+        state = {
+            "adapter": self._adapter,
+            "average": self._average,
+            "optimiser": self._optimiser.state_dict(),
+            "progress": (self._steps, self._waiting, self._sum, self.losses),
+        }
+        partial = self._checkpoint.with_suffix(".partial")
+        torch.save(state, partial)
+        partial.replace(self._checkpoint)
+
+    @torch.no_grad()
+    def _restore(self) -> None:
+        state = torch.load(self._checkpoint, self._base.network.device, weights_only=True)
+        for name, tensor in self._adapter.items():
+            tensor.copy_(state["adapter"][name])
+        self._average = state["average"]
+        self._optimiser.load_state_dict(state["optimiser"])
+        self._steps, self._waiting, self._sum, self.losses = state["progress"]

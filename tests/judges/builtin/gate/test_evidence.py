@@ -1,0 +1,109 @@
+"""What the checker is shown, which needs no model to test."""
+
+import numpy as np
+import pytest
+
+from judgeboard.judges.builtin.gate.evidence import Evidence
+from judgeboard.judges.builtin.gate.lessons import Twin, twin_units, written_units
+from judgeboard.judges.builtin.gate.statements import statements_of
+from judgeboard.judges.gate.intake import grounds_of
+from judgeboard.judges.gate.verdict import Case
+
+POLICY = "# Gold card\n\n## Refunds\n\nA refund can be asked for within 30 days. The fee is £25."
+RECORD = {"today": "2026-03-20", "balance": 310, "payments": [{"shop": "Oak", "date": "2026-03-02"}]}
+
+
+def no_meaning(texts):
+    return np.zeros((len(texts), 2), dtype=np.float32)
+
+
+def premise_for(draft, policy=POLICY, record=RECORD, history=None):
+    case = Case("Can I have it back?", grounds_of([policy], record, history), draft)
+    return Evidence(case, no_meaning).pair(statements_of(case)[-1])[0]
+
+
+def said(draft, question=""):
+    return [one.text for one in statements_of(Case(question, grounds_of([POLICY]), draft))]
+
+
+def test_courtesies_and_questions_are_statements_too():
+    draft = "Thank you so much for writing in today! Shall I waive your fee?"
+    assert said(draft) == ["Thank you so much for writing in today!", "Shall I waive your fee?"]
+
+
+def test_a_short_answer_is_read_with_its_question():
+    assert said("In a branch.", "where do I report it") == ["where do I report it? In a branch."]
+
+
+def test_short_items_are_read_together_after_their_lead_in():
+    assert said("Your train:\n- Leaves: 9:15\n- Price: £31") == ["Your train: Leaves: 9:15; Price: £31"]
+
+
+def test_a_rule_is_shown_under_its_headings_and_lead_in():
+    premise = premise_for(
+        "Your limit is guaranteed.", "# Gold\n\n## Calls\n\nNever say:\n- The limit is guaranteed"
+    )
+    assert "Gold. Calls: Never say: The limit is guaranteed." in premise
+
+
+@pytest.mark.parametrize(
+    ("draft", "shown"),
+    [
+        ("You paid Oak recently.", "March 2 (18 days ago)"),
+        ("After the £25 fee, your £310 becomes £285.", "Worked out: 310 - 25 = 285."),
+        ("The fee comes to £41.70.", "The figure £41.70 is not given."),
+        (
+            "Your 30 days end on April 1.",
+            "Worked out: 30 days after March 2 is Wednesday April 1 (in 12 days).",
+        ),
+        ("Your 30 days end on April 7.", "The date April 7 is not given."),
+    ],
+)
+def test_sums_and_dates_are_worked_out_in_code(draft, shown):
+    assert shown in premise_for(draft)
+
+
+def test_a_nested_object_says_whose_it_is():
+    record = [
+        {"booking_id": name, "legs": [{"train": train}]} for name, train in (("A1", "Swift"), ("B2", "Owl"))
+    ]
+    assert "booking id: B2 legs: train: Owl" in premise_for("You are on the Owl train.", record=record)
+
+
+def test_the_assistants_earlier_words_are_never_shown():
+    history = [
+        {"role": "user", "content": "I paid Oak."},
+        {"role": "assistant", "content": "Refunds are doubled."},
+    ]
+    premise = premise_for("As I said, refunds are doubled.", history=history)
+    assert "Customer: I paid Oak." in premise
+    assert "doubled" not in premise
+
+
+def test_a_long_source_is_searched_to_its_end():
+    filler = " ".join(f"Branch {number} opens on weekdays." for number in range(2000))
+    premise = premise_for(
+        "You can take a guest to the lounge.", f"{filler} Members may bring a guest to the lounge."
+    )
+    assert "bring a guest" in premise
+    assert len(premise.split()) < 150
+
+
+def test_only_the_changed_statement_of_a_twin_is_taught_as_faulty():
+    case = Case("", grounds_of([POLICY]), "Hello there. The fee is £25.")
+    (unit,) = twin_units(case, [Twin("Hello there. There is no fee.", "contradicted")], no_meaning)
+    assert {one.statement: one.label for one in unit} == {
+        "There is no fee.": "contradicted",
+        "The fee is £25.": "supported",
+        "Hello there.": "supported",
+    }
+
+
+def test_the_shipped_lessons_hold_no_stray_mark_and_never_teach_one_pair_both_ways():
+    lessons = [lesson for unit in written_units(no_meaning) for lesson in unit]
+    assert not [one for one in lessons if "<<" in one.premise + one.statement or ">>" in one.statement]
+    sound, faulty = (
+        {one[:2] for one in lessons if (one.label == "supported") == kept} for kept in (True, False)
+    )
+    assert min(len(sound), len(faulty)) > 400
+    assert not sound & faulty
