@@ -69,7 +69,11 @@ def _customer(database: "Database", options: argparse.Namespace) -> Plan:
         remarks.append(
             "Calls that were given no customer id can be found in Audit, and erased by --reference."
         )
-    counts = {"record": found.record_ids, "saved scenario": found.scenarios, "labelled case": found.labelled}
+    counts: dict[str, Sized] = {
+        "record": found.record_ids,
+        "saved scenario": found.scenarios,
+        "labelled case": found.labelled,
+    }
     return (
         _listed("the text of", counts),
         remarks,
@@ -85,7 +89,11 @@ def _patient(database: "Database", options: argparse.Namespace) -> Plan:
 
     case_id, staging = tidy(checked_name(options.case_id, "--case-id")), staging_folder(options.staging)
     found = find_patient_text(database, staging, case_id)
-    counts = {"output": found.capture_ids, "staging file": found.files, "labelled case": found.labelled}
+    counts: dict[str, Sized] = {
+        "output": found.capture_ids,
+        "staging file": found.files,
+        "labelled case": found.labelled,
+    }
     remarks = [*(f"Run: {name}" for name in sorted(found.runs)), *_taught([case_id])]
     return (
         _listed("the text of", counts),
@@ -98,7 +106,11 @@ def _secrets(database: "Database", _options: argparse.Namespace) -> Plan:
     from judgeboard.storage.payments.old_secrets import find_old_secrets, mask_old_secrets
 
     found = find_old_secrets(database)
-    counts = {"record": found.record_ids, "saved scenario": found.scenarios, "labelled case": found.labelled}
+    counts: dict[str, Sized] = {
+        "record": found.record_ids,
+        "saved scenario": found.scenarios,
+        "labelled case": found.labelled,
+    }
     what = _listed("the card numbers and secrets in", counts)
     return what, [], lambda person: mask_old_secrets(database, found, person)
 

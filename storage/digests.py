@@ -20,7 +20,7 @@ def sha256(text: str) -> str:
 
 def stored_rows(connection: Connection, table: Table, *where: ColumnElement[bool]) -> Iterator[RowMapping]:
     """Raw values, so that a row too damaged to decode is still named. A record comes with its text."""
-    statement = select(literal_column(f"{table.name}.*")).select_from(table)
+    statement: Any = select(literal_column(f"{table.name}.*")).select_from(table)
     if table is gate_records:
         statement = statement.add_columns(*list(record_texts.c)[1:]).outerjoin(record_texts)
     return iter(connection.execute(statement.where(*where).order_by(table.c.seq)).mappings())

@@ -1,10 +1,11 @@
 """Where a customer's words are kept outside their own records: replays, scenarios, labelled cases and jobs."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, select, update
 
 from judgeboard.storage.payments.bodies import Body
 from judgeboard.storage.payments.grounds import Grounds
@@ -19,7 +20,11 @@ LABELLED_DRAFTS = (
     .join(calibrations)
     .where(calibrations.c.kind == "gate", calibrations.c.half != "clinical")
 )
-_SHIPPED_SUITE = "Shipped scenarios"
+_IS_UNLINKED = (
+    scenarios.c.record_id.is_(None)
+    & scenarios.c.customer.is_(None)
+    & (scenarios.c.suite != "Shipped scenarios")
+)
 _SHORTEST_TELLING_TEXT = 12
 
 
@@ -27,20 +32,20 @@ class Likeness:
     """Knows a copy that has no link to its case, as in a database from the first schema, by its content."""
 
     def __init__(self, records: Iterable[Record]) -> None:
-        self._cases: set[tuple[str, object]] = set()
+        self.cases: set[tuple[str, object]] = set()
         self.texts: set[str] = set()
         for record in records:
             if not record.erased_at:
                 body, _ = Body.of(None, record.question, record.grounds, record.result)
-                self._cases.update(_keys(body.question, body.transaction, _details(body)))
+                self.cases.update(_keys(body.question, body.transaction, _details(body)))
                 self.texts.update([body.question, body.transaction, *body.outputs])
 
     def add_case(self, question: str, grounds: Grounds, draft: str | None) -> None:
-        self._cases.update(_keys(question, grounds.transaction, [draft]))
+        self.cases.update(_keys(question, grounds.transaction, [draft]))
         self.texts.update([question, grounds.transaction, *(source.text for source in grounds.sources)])
 
     def fits(self, question: str, transaction: str, details: Iterable[object]) -> bool:
-        return not self._cases.isdisjoint(_keys(question, transaction, details))
+        return not self.cases.isdisjoint(_keys(question, transaction, details))
 
     def fits_case(self, question: str, grounds: Grounds, draft: str | None) -> bool:
         return self.fits(question, grounds.transaction, [draft])
@@ -79,15 +84,35 @@ class SavedScenario:
 def saved_scenarios(
     connection: Connection, record_ids: Collection[str], customer: str | None, likeness: Likeness
 ) -> Iterator[SavedScenario]:
-    for row in connection.execute(select(scenarios).order_by(scenarios.c.id)):
+    for row in connection.execute(
+        select(scenarios, _IS_UNLINKED.label("is_unlinked")).order_by(scenarios.c.id)
+    ):
         grounds = Grounds.from_dict(row.grounds)
-        is_unlinked = not (row.record_id or row.customer) and row.suite != _SHIPPED_SUITE
         if (
             row.record_id in record_ids
             or (customer and row.customer == customer)
-            or (is_unlinked and likeness.fits_case(row.question, grounds, row.draft))
+            or (row.is_unlinked and likeness.fits_case(row.question, grounds, row.draft))
         ):
             yield SavedScenario(row.id, row.suite, row.name, row.question, grounds, row.draft)
+
+
+class UnlinkedScenarios:
+    """Once retention has taken a case's text, only a link can tell which scenario was saved from it."""
+
+    def __init__(self, connection: Connection) -> None:
+        self._ids = defaultdict(list)
+        for row in connection.execute(select(scenarios).where(_IS_UNLINKED)):
+            for key in _keys(row.question, row.grounds["transaction"], [row.draft]):
+                self._ids[key].append(row.id)
+
+    def link_to(self, connection: Connection, records: Iterable[Record]) -> None:
+        for record in records:
+            if self._ids and record.origin == "live":
+                ids = [one for key in Likeness([record]).cases for one in self._ids.pop(key, [])]
+                if ids:
+                    connection.execute(
+                        update(scenarios).where(scenarios.c.id.in_(ids)).values(record_id=record.id)
+                    )
 
 
 def labelled_cases(

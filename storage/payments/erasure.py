@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, false, func, select, update
+from sqlalchemy import ColumnElement, Connection, func, select, update
 
 from judgeboard.storage import chain
 from judgeboard.storage.batches import delete_by_key, in_batches
@@ -45,8 +45,9 @@ class CustomerText:
 def find_customer_text(database: Database, customer: str | None, reference: str | None) -> CustomerText:
     """A record that was given no reference goes by its id."""
     named = record_texts.c.customer == customer if customer else record_texts.c.reference == reference
-    theirs = _records.seq.in_(select(record_texts.c.seq).where(named).correlate(None))
-    theirs |= _records.id == reference if reference else false()
+    theirs = _records.seq.in_(select(record_texts.c.seq).where(named).correlate(None)) | (
+        _records.id == reference
+    )
     with database.read() as connection:
         own = select_records(connection, RECORDS.where(theirs, ~_records.sample))
         ids, likeness = {record.id for record in own}, copies.Likeness(own)
@@ -113,7 +114,7 @@ def find_old_text(database: Database, cutoff: str, *, spare: bool) -> OldText:
             ~calibrations.c.clinical, calibrations.c.created_at <= cutoff
         )
         aged = select(*calibration_texts.primary_key).where(calibration_texts.c.calibration_id.in_(old_sets))
-        labelled = {(calibration, position) for calibration, position in connection.execute(aged)}
+        labelled = {(row.calibration_id, row.position) for row in connection.execute(aged)}
         labelled.update(copies.labelled_cases(connection, set(record_ids), None, copies.Likeness([])))
     return OldText(record_ids, sorted(labelled), len(waiting))
 
@@ -129,10 +130,15 @@ def erase_old_text(database: Database, found: OldText, person: str) -> None:
 
 
 def _blank(database: Database, record_ids: list[str], reason: ErasedFor, subject: str, person: str) -> None:
+    with database.read() as connection:
+        unlinked = copies.UnlinkedScenarios(connection)
+
     def blank(connection: Connection, ids: Sequence[str]) -> None:
         amended: chain.Amended = {}
         records = select_records(connection, RECORDS.where(_records.id.in_(ids)))
         left = [record.erased(reason) for record in records if record.erased_for not in (reason, "request")]
+        if reason == "age":
+            unlinked.link_to(connection, records)
         rewrite_records(connection, left, amended)
         rewrite_actions(connection, ids, wordless_detail, amended)
         delete_owned(connection, "record", ids)

@@ -108,7 +108,7 @@ def store_records(database: Database, records: Sequence[Record]) -> None:
 def _store_group(connection: Connection, group: list[_Packed]) -> list[Record | None]:
     """For each caller, None, or the earlier record that has one of its idempotency keys."""
     accepted: _Packed = []
-    taken: dict[str | None, Record] = {}
+    taken: dict[str, Record] = {}
     outcomes = []
     for packed in group:
         keyed = {record.idempotency_key: record for record, _ in packed if record.idempotency_key}

@@ -48,11 +48,14 @@ def test_every_record_opens_whole_and_every_head_verifies(old):
     ]
 
 
-def test_an_old_case_is_erased_with_the_copies_that_nothing_linked_to_it(old, cli, home):
+@pytest.mark.parametrize("pruned_first", [False, True])
+def test_an_old_case_is_erased_with_the_copies_that_nothing_linked_to_it(old, cli, home, pruned_first):
     words = ["Quillon", "Marsh", "Vexley", "Ombudsman"]
     assert on_disk(home, *words) == words
+    if pruned_first:
+        cli("prune", "--payment-days", 0)
     assert cli("erase", "--reference", "TCK-Marsh-1", "--yes").status == 0
-    assert on_disk(home, *words, "Northline") == ["Northline"]
+    assert on_disk(home, *words, "Northline") == ["Northline"] * (not pruned_first)
     assert [one.name for one in load_suite(open_database(), "Mine")] == ["general", "with a card"]
     assert heads_verify(old)
 

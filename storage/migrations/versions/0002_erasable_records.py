@@ -15,7 +15,7 @@ down_revision = "0001"
 
 _ADDED = ("purpose", "leads_to", "idempotency_key", "request_digest", "erased_at", "erased_for")
 _KEPT = ("seq", "id", "created_at", "sample", "origin", "outcome", "judge", "batch_key", "outage")
-_INDEXES = {
+_INDEXES: dict[str, list[tuple[str, ...]]] = {
     "gate_records": [
         ("origin", "outcome", "outage", "id"),
         ("origin", "created_at"),
