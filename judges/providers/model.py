@@ -5,6 +5,7 @@ import re
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from importlib import import_module
 from typing import Generic, TypeVar
 
@@ -144,13 +145,20 @@ def _thought(reply: Reply) -> bool:
     return reply.thought or "<think" in reply.text
 
 
+def _words_in(text: str) -> int:
+    return len(_WORD.findall(text))
+
+
+_words_in_fixed = lru_cache(maxsize=16)(_words_in)
+
+
 def _require_whole(reply: Reply, request: Request) -> None:
     """Raise unless the model read all that was sent and finished its answer."""
     reason = f" ({reply.stop_reason})" if reply.stop_reason.isidentifier() else ""
     if reply.stop == "refused":
         raise JudgeError(Cause.REFUSED, f"The model or its filter refused to answer{reason}.")
     # A word is at least one token, whatever the tokenizer.
-    words = len(_WORD.findall(request.instructions)) + len(_WORD.findall(request.text))
+    words = _words_in_fixed(request.instructions) + _words_in(request.text)
     if 0 < reply.input_tokens < min(0.8 * words, words - _UNREAD_WORDS_TOLERATED):
         raise JudgeError(
             Cause.TOO_LONG,
