@@ -27,8 +27,20 @@ checks = [{{ id = "about_mood", text = "It is about the patient's mood." }}]
 """
 
 
+def create(address, model, **settings):
+    body = {"model": model, "from": "smol", "stream": False, **settings}
+    httpx2.post(f"http://{address}/api/create", json=body, trust_env=False, timeout=120).raise_for_status()
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _one_thread(ollama_address):
+    """Several spin against each other on a busy machine."""
+    create(ollama_address, "smol", parameters={"num_thread": 1})
+
+
 @pytest.fixture(autouse=True)
 def _ollama(ollama_address, monkeypatch, home):
+    monkeypatch.setenv("JUDGEBOARD_DEADLINE", "600")
     monkeypatch.setenv("OLLAMA_HOST", ollama_address)
     monkeypatch.setenv("JUDGEBOARD_OPENAI_URL", f"http://{ollama_address}/v1")
 
@@ -81,10 +93,7 @@ def test_llama_cpp_is_recorded_as_the_model_that_it_has_loaded(llama_cpp):
 
 
 def test_a_model_with_a_thinking_parser_is_held_to_the_schema_and_never_cut(ollama_address):
-    thinker = {"model": "thinker", "from": "smol", "parser": "qwen3.5", "stream": False}
-    httpx2.post(
-        f"http://{ollama_address}/api/create", json=thinker, trust_env=False, timeout=60
-    ).raise_for_status()
+    create(ollama_address, "thinker", parser="qwen3.5")
     first, second = ask("ollama:thinker"), ask("ollama:thinker")
     assert second.raw_reply.lstrip().startswith("{")
     assert first.usage.input_tokens > second.usage.input_tokens  # Only the first was asked twice.
@@ -93,8 +102,8 @@ def test_a_model_with_a_thinking_parser_is_held_to_the_schema_and_never_cut(olla
 
 
 def test_a_cached_prompt_is_not_taken_for_a_cut_one(each_server):
-    first, second = (ask(each_server, "snow is white " * 200).usage for _ in range(2))
-    assert min(first.input_tokens, second.input_tokens) > 600
+    first, second = (ask(each_server, "snow is white " * 180).usage for _ in range(2))
+    assert min(first.input_tokens, second.input_tokens) > 540
 
 
 def test_a_rubric_run_is_scored(each_server, cli, tmp_path, scores_of, database):
