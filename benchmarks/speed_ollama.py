@@ -16,7 +16,7 @@ from judgeboard.judges.gate.result import GateResult
 from judgeboard.judges.rubric.answers import Item
 from judgeboard.judges.rubric.rubrics import load_rubrics
 from judgeboard.storage.database import open_database
-from judgeboard.storage.payments.records import Search, find_records
+from judgeboard.storage.payments.search import Search, find_records
 from tests.support.processes import JUDGEBOARD, real_ollama
 
 _CASES = 32

@@ -1,55 +1,62 @@
-"""JSON over HTTP, with every way of diverting a call turned off."""
+"""JSON over HTTP, with no way of diverting a call."""
 
 import json
+import re
 import ssl
-from functools import lru_cache
+from base64 import b64encode
+from http.client import HTTPException
 from typing import Any
-
-import httpx2
+from urllib.parse import SplitResult, parse_qs, quote, unquote, urlsplit
 
 from judgeboard.judges.deadline import check_deadline, seconds_left
 from judgeboard.judges.errors import Cause, JudgeError
-from judgeboard.judges.providers.connections import Connections
+from judgeboard.judges.providers.connections import Connections, NotConnected, Response
 from judgeboard.judges.providers.destinations import is_loopback
-from judgeboard.judges.providers.provider import CONNECT_SECONDS, REPLY_SECONDS, Destination
+from judgeboard.judges.providers.provider import REPLY_SECONDS, Destination
 from judgeboard.judges.providers.refusals import ServerRefusal, complaint_in, not_a_reply
 from judgeboard.storage.errors import InputError
 
 LOOKUP_SECONDS = 10
+_USUAL_PORTS = {"http": 80, "https": 443}
+_URL_MARKS = "%/:@!$&'()*+,;=?"
 
 
 class Server:
     def __init__(self, kind: str, url: str, start_advice: str, key: str | None = None) -> None:
         try:
-            self.url = httpx2.URL(url)
-        except httpx2.InvalidURL:
-            self.url = httpx2.URL()
-        if self.url.scheme not in ("http", "https") or not self.url.host:
-            raise InputError(f"The address of {kind} must look like http://127.0.0.1:8000.")
-        self.name = f"{kind} at {self.url.netloc.decode()}"
-        self.path = self.url.path.rstrip("/")
+            parts = urlsplit(url)
+            self._host, self._port = parts.hostname or "", parts.port or _USUAL_PORTS[parts.scheme]
+            if parts.scheme not in _USUAL_PORTS or not re.fullmatch(r"[\w.:%-]+", self._host):
+                raise ValueError
+        except (KeyError, ValueError):
+            raise InputError(f"The address of {kind} must look like http://127.0.0.1:8000.") from None
+        written = f"[{self._host}]" if ":" in self._host else self._host
+        self._addresses = [written] * (self._port == _USUAL_PORTS[parts.scheme]) + [f"{written}:{self._port}"]
+        self.name = f"{kind} at {self._addresses[0]}"
+        self.origin = f"{parts.scheme}://{self._addresses[0]}"
+        self.path = quote(parts.path.rstrip("/"), _URL_MARKS)
+        self._query = parts.query and f"?{quote(parts.query, _URL_MARKS)}"
         self._start_advice = start_advice
-        self._http = httpx2.Client(
-            transport=Connections(self.url),
-            headers={"Content-Type": "application/json", **self._signed_with((key or "").strip())},
-            trust_env=False,
-            follow_redirects=False,
-        )
+        self._headers = {"Content-Type": "application/json", "User-Agent": "judgeboard"}
+        self._headers |= self._credentials(parts, (key or "").strip())
+        self._connections = Connections(self._host, self._port, secure=parts.scheme == "https")
 
-    def _signed_with(self, key: str) -> dict[str, str]:
+    def _credentials(self, url: SplitResult, key: str) -> dict[str, str]:
         if not (key.isascii() and key.isprintable()):
             raise InputError(f"The key for {self.name} holds a character that a key cannot. Copy it again.")
+        if url.username or url.password:
+            login = unquote(f"{url.username}:{url.password or ''}")
+            return {"Authorization": f"Basic {b64encode(login.encode()).decode()}"}
         if not key:
             return {}
-        is_azure = "api-version" in self.url.params
+        is_azure = "api-version" in parse_qs(url.query)
         return {"Authorization": f"Bearer {key}"} | ({"api-key": key} if is_azure else {})
 
     def destinations(self) -> list[Destination]:
-        if is_loopback(self.url.host):
+        if is_loopback(self._host):
             return []
-        address = self.url.netloc.decode()
-        origin = f"{self.url.scheme}://{address}"
-        return [Destination(self.url.host, (address, origin, origin + self.path))]
+        origins = [f"{self.origin.partition(':')[0]}://{address}" for address in self._addresses]
+        return [Destination(self._host, (*self._addresses, *origins, *(one + self.path for one in origins)))]
 
     def call(
         self, path: str, body: dict[str, Any] | None = None, seconds: float = REPLY_SECONDS
@@ -75,48 +82,43 @@ class Server:
         check_deadline()
         seconds = min(seconds, seconds_left() + 1)
         content = None if body is None else json.dumps(body).encode()
-        timeout = httpx2.Timeout(seconds, connect=min(seconds, CONNECT_SECONDS))
         try:
-            reply = self._send(_with_path(self.url, path), content, timeout)
-        except httpx2.RequestError as error:
+            reply = self._send(path + self._query, content, seconds)
+        except (OSError, HTTPException) as error:
             raise self._connection_failure(error, seconds) from None
-        if not reply.is_success:
-            raise ServerRefusal(reply.status_code, complaint_in(reply.text), reply.headers)
+        if not 200 <= reply.status < 300:
+            raise _refusal(reply.status, reply)
         try:
-            found = json.loads(reply.content)
+            found = json.loads(reply.body)
         except (ValueError, RecursionError):
             return None
         if not isinstance(found, dict):
             return None
         # A gateway that has already sent its 200 can only report a failure in the body.
         if isinstance(failure := found.get("error"), dict) and failure.get("code") in range(400, 600):
-            raise ServerRefusal(int(failure["code"]), complaint_in(reply.text), reply.headers)
+            raise _refusal(int(failure["code"]), reply)
         return found
 
-    def _send(self, url: httpx2.URL, content: bytes | None, timeout: httpx2.Timeout) -> httpx2.Response:
-        return self._http.request("POST" if content else "GET", url, content=content, timeout=timeout)
+    def _send(self, target: str, content: bytes | None, seconds: float) -> Response:
+        return self._connections.exchange(target, self._headers, content, seconds)
 
-    def _connection_failure(self, error: httpx2.RequestError, seconds: float) -> JudgeError:
-        if isinstance(error, httpx2.ReadTimeout):
+    def _connection_failure(self, error: Exception, seconds: float) -> JudgeError:
+        if isinstance(error, TimeoutError):
             return JudgeError(Cause.TIMEOUT, f"{self.name} did not answer within {seconds:.0f} seconds.")
-        if not isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout):
+        if not isinstance(error, NotConnected):
             return JudgeError(Cause.UNREACHABLE, f"{self.name} dropped the connection. {self._start_advice}")
-        cause: BaseException | None = error
-        while cause and not isinstance(cause, ssl.SSLError):
-            cause = cause.__cause__ or cause.__context__
+        cause = error.__cause__
         if isinstance(cause, ssl.SSLCertVerificationError):
             return JudgeError(
                 Cause.SETUP,
                 f"The certificate of {self.name} is not trusted: {str(cause.verify_message).rstrip('.')}. "
                 "If a private authority signed it, set SSL_CERT_FILE to that authority's certificate.",
             )
-        if cause and not isinstance(cause, ssl.SSLEOFError):
+        if isinstance(cause, ssl.SSLError) and not isinstance(cause, ssl.SSLEOFError):
             advice = "If it serves plain HTTP, start its address with http://."
             return JudgeError(Cause.SETUP, f"{self.name} did not agree to a secure connection. {advice}")
         return JudgeError(Cause.UNREACHABLE, f"{self.name} cannot be reached. {self._start_advice}")
 
 
-@lru_cache(maxsize=128)
-def _with_path(url: httpx2.URL, path: str) -> httpx2.URL:
-    """Keeps the query, such as `?api-version=`."""
-    return url.copy_with(path=path)
+def _refusal(status: int, reply: Response) -> ServerRefusal:
+    return ServerRefusal(status, complaint_in(reply.body.decode(errors="replace")), reply.headers)

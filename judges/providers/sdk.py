@@ -5,6 +5,7 @@ import logging
 import httpx2
 import openai
 
+from judgeboard.judges.providers.connections import Connections, Response
 from judgeboard.judges.providers.http import Server
 
 
@@ -12,19 +13,32 @@ class SdkServer(Server):
     def __init__(self, kind: str, url: str, start_advice: str) -> None:
         super().__init__(kind, url, start_advice)
         logging.getLogger("openai").setLevel(logging.WARNING)  # Its debug log holds request bodies.
-        # With no key given, the SDK would send the user's OPENAI_API_KEY.
-        self._client = openai.OpenAI(
-            base_url=self.url, api_key="unused", max_retries=0, http_client=self._http
-        )
+        transport = _Transport(self._connections, self._headers)
+        http = httpx2.Client(transport=transport, trust_env=False, follow_redirects=False)
+        # With no key given, the SDK would take the user's OPENAI_API_KEY.
+        self._client = openai.OpenAI(base_url=self.origin, api_key="unused", max_retries=0, http_client=http)
 
-    def _send(self, url: httpx2.URL, content: bytes | None, timeout: httpx2.Timeout) -> httpx2.Response:
-        options: openai.RequestOptions = {"timeout": timeout}
+    def _send(self, target: str, content: bytes | None, seconds: float) -> Response:
+        options: openai.RequestOptions = {"timeout": seconds}
         try:
             if content is None:
-                return self._client.get(str(url), cast_to=httpx2.Response, options=options)
-            return self._client.post(str(url), cast_to=httpx2.Response, content=content, options=options)
+                reply = self._client.get(target, cast_to=httpx2.Response, options=options)
+            else:
+                reply = self._client.post(target, cast_to=httpx2.Response, content=content, options=options)
         except openai.APIStatusError as error:
-            return error.response
+            reply = error.response
         except openai.APIConnectionError as error:
             failure = error.__cause__ or error
-        raise failure  # Outside the handler, so that it keeps its own cause, such as a certificate's fault.
+            raise failure from failure.__cause__
+        return Response(reply.status_code, dict(reply.headers), reply.content)
+
+
+class _Transport(httpx2.BaseTransport):
+    def __init__(self, connections: Connections, headers: dict[str, str]) -> None:
+        self._connections, self._headers = connections, headers
+
+    def handle_request(self, request: httpx2.Request) -> httpx2.Response:
+        target, seconds = request.url.raw_path.decode(), request.extensions["timeout"]["read"]
+        reply = self._connections.exchange(target, self._headers, request.content or None, seconds)
+        headers = [(name.encode("latin-1"), value.encode("latin-1")) for name, value in reply.headers.items()]
+        return httpx2.Response(reply.status, headers=headers, stream=httpx2.ByteStream(reply.body))

@@ -1,11 +1,13 @@
 """Addresses, certificates and gateways as people have them."""
 
+import socket
 import ssl
 import subprocess
 
 import pytest
 
 from judgeboard.judges.errors import JudgeError
+from judgeboard.judges.providers.http import Server
 from judgeboard.judges.providers.ollama import local_models
 from judgeboard.judges.providers.ollama_catalogue import address
 from judgeboard.storage.errors import InputError
@@ -138,3 +140,29 @@ def test_a_missing_certificate_file_is_named(private_server, monkeypatch, tmp_pa
     monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "absent.pem"))
     with pytest.raises(InputError, match=r"absent\.pem"):
         judged(SPECS["openai"])
+
+
+@pytest.mark.parametrize("spec", [SPECS["ollama"], SPECS["openai"]])
+def test_a_login_in_the_address_is_sent_and_never_shown(server, monkeypatch, spec):
+    for name in ("OLLAMA_HOST", "JUDGEBOARD_OPENAI_URL"):
+        monkeypatch.setenv(name, server.environment()[name].replace("//", "//me:p%40ss@"))
+    server.script(Page("", 401))
+    assert "p%40ss" not in judged(spec).evaluation.reason
+    assert server.calls[0].headers["Authorization"] == "Basic bWU6cEBzcw=="
+
+
+@pytest.mark.parametrize(
+    "url", ["127.0.0.1:8000", "ftp://gpu.invalid:21", "http://", "http://a b", "http://a:x"]
+)
+def test_what_is_no_address_is_refused(url):
+    with pytest.raises(InputError, match="must look like"):
+        Server("x", url, "")
+
+
+def test_a_connection_that_the_server_closed_while_idle_costs_no_try(server):
+    client, accepted, accept = Server("x", server.url, ""), [], server.get_request
+    server.get_request = lambda: accepted.append(accept()) or accepted[-1]
+    assert client.call("/api/version")
+    accepted[0][0].shutdown(socket.SHUT_RDWR)
+    assert client.call("/api/version")
+    assert len(accepted) == 2
