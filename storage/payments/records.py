@@ -57,10 +57,6 @@ class Record:
     erased_at: str | None = None
     erased_for: ErasedFor | None = None
 
-    @property
-    def context(self) -> str:  # INTERIM
-        return self.grounds.text
-
     def text(self) -> Text:
         body, parts = Body.of(secrets.token_hex(16), self.question, self.grounds, self.result)
         return Text.of(self.reference, self.customer, body, parts)

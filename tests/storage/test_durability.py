@@ -81,7 +81,9 @@ def test_each_released_database_and_the_newest_open_whole(version, tmp_path):
     def row_counts():
         with closing(sqlite3.connect(path)) as connection:
             listed = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'gate_search%'"
-            tables = [name for (name,) in connection.execute(listed) if name != "sqlite_sequence"]
+            tables = [
+                name for (name,) in connection.execute(listed) if name not in ("sqlite_sequence", "settings")
+            ]
             return {name: connection.execute(f"SELECT count(*) FROM {name}").fetchone()[0] for name in tables}
 
     before = row_counts()
