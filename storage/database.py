@@ -87,7 +87,8 @@ class Database:
             upgrade(self.path)
         with self._engine.connect() as connection:  # The pool keeps it, and so keeps the files open.
             secret = connection.scalar(select(settings.c.value).filter_by(key="secret"))
-            self._secret, self._files = bytes.fromhex(str(secret)), OpenFiles(self.path)
+            cookie = connection.exec_driver_sql("PRAGMA schema_version").scalar_one()
+            self._secret, self._files = bytes.fromhex(str(secret)), OpenFiles(self.path, cookie)
 
     def close(self) -> None:
         """The next use opens it again."""

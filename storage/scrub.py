@@ -11,14 +11,13 @@ import struct
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from functools import cache
-from pathlib import Path
 from typing import BinaryIO
 
 from sqlalchemy import TableClause, func, insert, select
 
 from judgeboard.storage.database import PAUSE_SECONDS, Database
 from judgeboard.storage.errors import StorageError
+from judgeboard.storage.open_files import raw_file
 from judgeboard.storage.schema.records import SEARCH_INDEXES
 
 _UNSCRUBBED = "unscrubbed"
@@ -74,7 +73,9 @@ def _clear_pages(database: Database) -> None:
                     f"{database.path} is too large to clear in place, or was set to auto_vacuum. "
                     "The text is deleted, but copies may stay on disk until you run VACUUM on it."
                 )
-            if _clear_gaps(_kept_open(database.path, database.path.stat().st_ino), first, page_size):
+            with raw_file(database.path) as file:
+                cleared = _clear_gaps(file, first, page_size)
+            if cleared:
                 # Any commit makes other connections drop their cached pages, which they might write back.
                 connection.execute("PRAGMA user_version = 0")
         first += _SCRUBBED_PAGES
@@ -97,12 +98,6 @@ def _log_emptied(database: Database) -> Iterator[sqlite3.Connection]:
     raise StorageError(
         "Another program is reading the database, so deleted text is still in its log. Run this again."
     )
-
-
-@cache
-def _kept_open(path: Path, _inode: int) -> BinaryIO:
-    """Never closed: closing any handle on a file drops all of this process's locks on it, SQLite's among them."""
-    return os.fdopen(os.open(path, os.O_RDWR), "r+b", buffering=0, closefd=False)
 
 
 def _clear_gaps(file: BinaryIO, first: int, page_size: int) -> bool:

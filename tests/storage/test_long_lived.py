@@ -119,6 +119,18 @@ def test_a_backup_put_beside_the_old_log_fails_the_call(database, tmp_path, rest
         keep(database)
 
 
+def test_a_backup_of_the_same_size_copied_over_the_file_is_opened(database, home, tmp_path):
+    first = keep(database)
+    back_up(database, tmp_path / "backup.db")
+    keep(database)
+    tamper(database, "PRAGMA wal_checkpoint(TRUNCATE)")
+    assert len(found_by(database, "")) == 2
+    assert database.path.stat().st_size == (tmp_path / "backup.db").stat().st_size
+    subprocess.run(["cp", tmp_path / "backup.db", database.path], check=True)
+    later = keep(database)
+    assert (found_by(Database(home), ""), verify(database).fault) == ([later.id, first.id], None)
+
+
 def test_a_file_vacuumed_by_hand_goes_on_working(database):
     tamper(database, "CREATE TABLE spare AS SELECT zeroblob(999999); PRAGMA wal_checkpoint(TRUNCATE)")
     keep(database)
