@@ -21,6 +21,7 @@ lint: .venv/.installed-dev
 
 .venv/.installed: requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv
+	bash .ci/install-torch $(BIN)/python
 	$(BIN)/pip install -r requirements.txt
 	touch $@
 

@@ -23,10 +23,6 @@ class Enquiry:
     deadline: float | None = None
     """Seconds for this call, in place of the setting."""
 
-    @property
-    def context(self) -> str:  # INTERIM
-        return self.grounds.text
-
     @classmethod
     def checked(
         cls,

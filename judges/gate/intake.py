@@ -21,8 +21,6 @@ _UNHEARD_ROLES = ("system", "developer", "tool", "function")
 
 def grounds_of(context: Any, transaction: Any = None, history: Any = None) -> Grounds:
     """Each argument is a Python value, or the same saved as JSON in a cell. Raises InputError."""
-    if isinstance(context, str) and transaction is None:  # INTERIM
-        context, _, transaction = context.partition("\n\nTransaction:\n")
     sources = tuple(
         one for one in _sources(_decoded(context, "The context"), "The context") if one.text.strip()
     )

@@ -10,17 +10,6 @@ from judgeboard.storage.payments.grounds import Grounds
 
 Verdict = Literal["pass", "fail", "error"]
 DEFAULT_THRESHOLD = 0.5
-_TRANSACTION_HEADING = "\n\nTransaction:\n"
-
-
-def join_context(policy: str, transaction: str) -> str:
-    return f"{policy}{_TRANSACTION_HEADING}{transaction}" if transaction.strip() else policy
-
-
-def split_context(context: str) -> tuple[str, str]:
-    """The policy and the transaction, which is empty if the context has none."""
-    policy, _, transaction = context.partition(_TRANSACTION_HEADING)
-    return policy, transaction
 
 
 @dataclass(frozen=True)
@@ -29,10 +18,6 @@ class Case:
     grounds: Grounds
     draft: str
     clinical: bool = False
-
-    @property
-    def context(self) -> str:  # INTERIM
-        return self.grounds.text
 
     def fault(self, span: Span, reason: str) -> "Finding":
         """A finding on words of the draft that no passage is needed to explain."""
