@@ -46,6 +46,10 @@ def build_app(service: Service, token: Token) -> Starlette:
         return Route(operation.path, endpoint, methods=[operation.method])
 
     routes = [*map(route, OPERATIONS), Route("/openapi.json", lambda request: JSONResponse(document()))]
-    app = Starlette(routes=routes, exception_handlers={HTTPException: refuse})
+    app = Starlette(
+        routes=routes,
+        exception_handlers={HTTPException: refuse},
+        lifespan=lambda _: service.workers.running(),
+    )
     app.router.redirect_slashes = False  # Behind a proxy, the redirect would point at the wrong host.
     return app

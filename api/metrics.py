@@ -1,6 +1,6 @@
 """Counts for Prometheus. Every label is one of our own fixed words, so none can hold a customer's text."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector, generate_latest
@@ -9,6 +9,7 @@ from prometheus_client.registry import Collector
 
 from judgeboard.api.refusals import STATUSES
 from judgeboard.api.turns import Turns
+from judgeboard.api.workers import Workers
 from judgeboard.judges.errors import Cause
 from judgeboard.judges.gate.desk import GROUPS
 from judgeboard.judges.gate.result import OUTCOMES, GateResult
@@ -20,7 +21,7 @@ _BUCKETS = (0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 20, 30, 60, 120)
 
 
 class Metrics:
-    def __init__(self, turns: Turns) -> None:
+    def __init__(self, turns: Turns, workers: Workers) -> None:
         self._registry = registry = CollectorRegistry()
         self._calls = self._counter("gate_calls", "Stored gate calls.", outcome=OUTCOMES)
         self._errors = self._counter("gate_errors", "Calls that a failure escalated.", cause=tuple(Cause))
@@ -36,12 +37,9 @@ class Metrics:
             buckets=_BUCKETS,
             registry=registry,
         )
-        Gauge(
-            "judgeboard_gate_in_flight", "Calls accepted and not yet answered.", registry=registry
-        ).set_function(lambda: turns.in_flight)
-        Gauge("judgeboard_gate_waiting", "Calls in the queue for the judge.", registry=registry).set_function(
-            lambda: turns.waiting
-        )
+        self._gauge("gate_in_flight", "Calls accepted and not yet answered.", lambda: turns.in_flight)
+        self._gauge("gate_waiting", "Calls in the queue for the judge.", lambda: turns.waiting)
+        self._gauge("gate_workers", "Extra judging processes that are ready.", lambda: len(workers.ready))
         registry.register(_InboxDepth())
         ProcessCollector(registry=registry)
 
@@ -51,6 +49,9 @@ class Metrics:
             for value in values:
                 counter.labels(value)  # From zero, or an alert on its rate would miss the first one.
         return counter
+
+    def _gauge(self, name: str, meaning: str, read: Callable[[], float]) -> None:
+        Gauge(f"judgeboard_{name}", meaning, registry=self._registry).set_function(read)
 
     def count_spending(self, result: GateResult) -> None:
         self._cost.inc(sum(stage.cost or 0 for stage in result.audit))

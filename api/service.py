@@ -2,19 +2,20 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
 from typing import TypeVar
 from weakref import WeakValueDictionary
 
 from starlette.requests import ClientDisconnect
 
+from judgeboard.api.current import CurrentGate
 from judgeboard.api.metrics import Metrics
 from judgeboard.api.readiness import Readiness
 from judgeboard.api.refusals import Refusal
 from judgeboard.api.turns import Turns
+from judgeboard.api.workers import Workers
 from judgeboard.judges.errors import Cause, JudgeError
 from judgeboard.judges.gate.closed import closed_by
 from judgeboard.judges.gate.enquiry import Enquiry
@@ -26,7 +27,6 @@ from judgeboard.storage.payments.records import AlreadyStored, Record, record_wi
 T = TypeVar("T")
 IsGone = Callable[[], Awaitable[bool]]
 
-_GATE_KEPT_SECONDS = 0.25
 _NO_TURN = "The gate was too busy to start on this case before its deadline."
 
 
@@ -37,12 +37,12 @@ class Answered:
 
 
 class Service:
-    def __init__(self, configure: Callable[[], Gate], turns: Turns) -> None:
-        self._configure = configure
-        self._gate, self._configured_at = configure(), time.monotonic()
+    def __init__(self, gate: CurrentGate, turns: Turns, workers: Workers) -> None:
+        self._gate = gate
         self.turns = turns
-        self.metrics = Metrics(turns)
-        self.readiness = Readiness(self._gate)
+        self.workers = workers
+        self.metrics = Metrics(turns, workers)
+        self.readiness = Readiness(gate.latest)
         self._threads = ThreadPoolExecutor(turns.capacity)
         self._keys: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
@@ -64,18 +64,22 @@ class Service:
     async def with_judge(self, work: Callable[[Gate], T]) -> T:
         """Other work that calls the judge waits in the same queue."""
         with self.turns.admitted():
-            async with self._turn(self._gate.seconds) as gate:
-                return await self._in_thread(lambda: work(gate()))
+            async with self.turns.turn(self._gate.latest.seconds) as in_time:
+                return await self._in_thread(lambda: work(self._gate_if(in_time)))
 
     async def _answer_anew(
         self, enquiry: Enquiry, key: str | None, is_gone: IsGone, arrived: float
     ) -> Answered:
-        ends = arrived + (enquiry.deadline or self._gate.seconds)
-        async with self._turn(ends - time.monotonic()) as gate:
+        ends = arrived + (enquiry.deadline or self._gate.latest.seconds)
+        async with self.turns.turn(ends - time.monotonic()) as in_time:
             if await is_gone():
                 raise ClientDisconnect
-            in_time = replace(enquiry, deadline=max(round(ends - time.monotonic(), 2), 0.01))
-            result = await self._in_thread(lambda: gate().decide(in_time))
+            result = (
+                await self.workers.decide(_until(ends, enquiry), ends - time.monotonic()) if in_time else None
+            )
+            result = result or await self._in_thread(
+                lambda: self._gate_if(in_time).decide(_until(ends, enquiry))
+            )
         self.readiness.observe(result)
         self.metrics.count_spending(result)
         gone = await is_gone()
@@ -99,20 +103,14 @@ class Service:
         self.metrics.repeats.inc()
         return Answered(first, is_repeat=True)
 
-    @asynccontextmanager
-    async def _turn(self, seconds: float) -> AsyncIterator[Callable[[], Gate]]:
-        """With no turn in time, the gate that this gives escalates at once, since a customer is waiting."""
-        async with self.turns.turn(seconds) as in_time:
-            yield (
-                self._current if in_time else lambda: closed_by(self._gate, JudgeError(Cause.BUSY, _NO_TURN))
-            )
-
-    def _current(self) -> Gate:
-        """A threshold that is saved in the console applies here too, without reading it for every call."""
-        if time.monotonic() - self._configured_at > _GATE_KEPT_SECONDS:
-            self._configured_at = time.monotonic()
-            self._gate = self._configure()
-        return self._gate
+    def _gate_if(self, in_time: bool) -> Gate:
+        """With no turn in time, a gate that escalates at once, since a customer is waiting."""
+        return self._gate() if in_time else closed_by(self._gate.latest, JudgeError(Cause.BUSY, _NO_TURN))
 
     def _in_thread(self, work: Callable[[], T]) -> Awaitable[T]:
         return asyncio.get_running_loop().run_in_executor(self._threads, work)
+
+
+def _until(ends: float, enquiry: Enquiry) -> Enquiry:
+    """Time in the queue counts against the deadline."""
+    return replace(enquiry, deadline=max(round(ends - time.monotonic(), 2), 0.01))

@@ -1,6 +1,7 @@
 """`judgeboard api`"""
 
 import argparse
+import gc
 import signal
 import socket
 from functools import partial
@@ -32,26 +33,38 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="calls that may wait before more get a 503 (default: 128)",
     )
+    parser.add_argument(
+        "--workers",
+        type=terminal.between(int, 0, 32),
+        metavar="N",
+        help="extra processes that judge in a rush (default: 0 for builtin, else one a core, up to 4)",
+    )
 
 
 def run(options: argparse.Namespace) -> int:
     import uvicorn
 
     from judgeboard.api.app import build_app
+    from judgeboard.api.current import CurrentGate
     from judgeboard.api.service import Service
     from judgeboard.api.tokens import load_token
     from judgeboard.api.turns import Turns, usual_concurrency
+    from judgeboard.api.workers import Workers, usual_workers
     from judgeboard.storage.database import open_database
 
     with _reserved(options.port) as port:
-        token, gate = load_token(open_database()), configured_gate(options)
+        token, current = load_token(open_database()), CurrentGate(partial(configured_gate, options))
+        gate = current.latest
         gate.judge.prepare()
-        turns = Turns(options.concurrency or usual_concurrency(gate), options.queue)
+        concurrency = options.concurrency or usual_concurrency(gate)
+        count = usual_workers(gate) if options.workers is None else options.workers
+        service = Service(
+            current, Turns(concurrency, options.queue), Workers(count, current.configure, concurrency)
+        )
         config = uvicorn.Config(
-            build_app(Service(partial(configured_gate, options), turns), token),
+            build_app(service, token),
             log_level="warning",
             access_log=False,
-            lifespan="off",
             ws="none",
             proxy_headers=False,
             server_header=False,
@@ -63,6 +76,7 @@ def run(options: argparse.Namespace) -> int:
         port.listen(config.backlog)
         terminal.tell(f"The gate is at http://{_HOST}:{options.port}, and its token is in {token.kept_in}.")
         terminal.tell(f"Judge: {gate.judge.name}. {gate.judge_accuracy}")
+        gc.freeze()  # What start-up made is never garbage, and walking it again would stall calls.
         server.run([port])
     return terminal.DONE
 

@@ -132,7 +132,7 @@ def test_a_kill_under_load_loses_no_acknowledged_record(server, database, tmp_pa
             api.process.kill()
 
     for kill_at in (30, 90, len(keys) + 1):
-        with gate_service(tmp_path) as api, ThreadPoolExecutor(16) as callers:
+        with gate_service(tmp_path, "--workers", 1) as api, ThreadPoolExecutor(16) as callers:
             list(callers.map(lambda key, kill_at=kill_at: send_then_kill(api, key, kill_at), keys))
         assert all(load_record(database, result["record_id"]) for result in acknowledged.values())
         assert (len(acknowledged) < len(keys)) == (kill_at < len(keys))

@@ -14,7 +14,7 @@ TOKEN = "a-token-for-tests"
 def gate_service(folder, *arguments, judge="openai-compat:m", port=None, **environment):
     """Yields the client. Its `process` is the server's."""
     port = port or free_port()
-    words = [JUDGEBOARD, "api", "--port", str(port), "--judge", judge, *map(str, arguments)]
+    words = [JUDGEBOARD, "api", "--port", str(port), "--judge", judge, "--workers", "0", *map(str, arguments)]
     settings = os.environ | {"JUDGEBOARD_API_TOKEN": TOKEN} | environment
     with (
         serving(words, port, folder / "api.log", cwd=folder, env=settings) as process,
