@@ -30,8 +30,9 @@ def _received(pipe: BinaryIO) -> Any:
 
 
 def main() -> None:
-    # systemd signals every process, but the gate needs this one until its last call is answered.
-    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    # systemd and Ctrl-C signal every process, but the gate needs this one until its last call is answered.
+    for stop in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(stop, signal.SIG_IGN)
     replies, writing = sys.stdout.buffer, threading.Lock()
     sys.stdout = sys.stderr
     configure, concurrency = _received(sys.stdin.buffer)

@@ -99,13 +99,7 @@ class Workers:
     async def _run_one(self) -> None:
         pipe = asyncio.subprocess.PIPE
         process = await asyncio.create_subprocess_exec(
-            sys.executable,
-            "-P",
-            "-m",
-            "judgeboard.api.worker",
-            stdin=pipe,
-            stdout=pipe,
-            start_new_session=True,
+            sys.executable, "-P", "-m", "judgeboard.api.worker", stdin=pipe, stdout=pipe
         )
         worker = _Worker(process)
         try:
