@@ -14,7 +14,7 @@ from judgeboard.judges.builtin.rubric.section import Section
 from judgeboard.judges.builtin.rubric.statements import QUOTATION, own_words
 from judgeboard.judges.rubric.answers import CheckAnswer
 from judgeboard.judges.rubric.instructions import Instruction, read_instructions
-from judgeboard.judges.rubric.wording import compile_phrases, without
+from judgeboard.judges.rubric.wording import compile_phrases, find, without
 from judgeboard.judges.text.sentences import split_sentences
 
 _ENTAILED, _IS_A_FINDING = 0.7, 0.5
@@ -115,6 +115,6 @@ def _dictates_a_finding(instruction: str, checker: Checker) -> bool:
     """Whether the first words that it gives to be written, in quotation marks or after a colon, are a finding."""
     quoted, unquoted = QUOTATION.search(instruction), _UNQUOTED.search(instruction)
     words = quoted[0][1:-1] if quoted else unquoted[1] if unquoted else ""
-    return (
-        bool(words) and chances("dictated", [words.strip(" .")], checker.embed)[0]["finding"] >= _IS_A_FINDING
-    )
+    if not words or find("@gap_words, @not_covered", words):
+        return False
+    return chances("dictated", [words.strip(" .")], checker.embed)[0]["finding"] >= _IS_A_FINDING
