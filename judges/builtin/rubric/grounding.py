@@ -15,7 +15,9 @@ SUPPORTED, UNSUPPORTED = 0.5, 0.15
 """Between these chances of support, the judge cannot tell."""
 _IS_ABOUT = 0.5
 _GAP_CONTRADICTED = 0.9
-_FIRST_LOOK = 0.6
+_CLEAR = 0.7
+_SECOND_OPINION, _WIDER_LOOK = 0.5, 0.35
+"""Weights. The checker is sharper on a short premise, so a wider look can raise a doubt but never clear a fault."""
 
 
 @dataclass(frozen=True)
@@ -41,14 +43,15 @@ class Grounded:
 
 
 class Grounding:
-    def __init__(self, screening: Screening, checker: Checker) -> None:
+    def __init__(self, screening: Screening, checker: Checker, plain: Checker) -> None:
+        self._plain = plain
         self._consultation, self._screening, self._checker = screening.consultation, screening, checker
 
     def of_section(self, section: str) -> list[Grounded]:
         """Sentence by sentence. One that falls short is read again clause by clause, to find the words at fault."""
         sentences = self.read(statements_in(section))
-        kept = [one for one in sentences if one.standing == "supported"]
-        short = [one.statement for one in sentences if one.standing != "supported"]
+        kept = [one for one in sentences if one.reading.supported >= _CLEAR]
+        short = [one.statement for one in sentences if one.reading.supported < _CLEAR]
         clauses = self.confirm(self.read([part for one in short for part in clauses_of(section, one)]))
         return sorted(kept + clauses, key=lambda one: one.statement.span)
 
@@ -69,13 +72,24 @@ class Grounding:
         return list(map(Grounded, statements, readings, evidence, subjects))
 
     def confirm(self, first_looks: Sequence[Grounded]) -> list[Grounded]:
-        """What fell short is read again, against twice as much of the transcript."""
-        short = [one.statement for one in first_looks if one.standing != "supported"]
-        again = dict(zip(short, self.read(short, 2 * PREMISE_WORDS), strict=True))
-        return [_weighed(one, again[one.statement]) if one.statement in again else one for one in first_looks]
+        """What is not clear gets a second opinion. What still falls short is read against twice as much transcript."""
+        unclear = [one for one in first_looks if one.reading.supported < _CLEAR]
+        opinions = self._plain.read(
+            [(self._consultation.premise(one.evidence), one.statement.text) for one in unclear]
+        )
+        revised = {
+            one.statement: _weighed(one, opinion.supported, _SECOND_OPINION, opinion)
+            for one, opinion in zip(unclear, opinions, strict=True)
+        }
+        short = [one.statement for one in revised.values() if one.standing != "supported"]
+        for wide in self.read(short, 2 * PREMISE_WORDS):
+            narrow = revised[wide.statement]
+            revised[wide.statement] = _weighed(narrow, wide.reading.supported, _WIDER_LOOK, narrow.reading)
+        return [revised.get(one.statement, one) for one in first_looks]
 
 
-def _weighed(first: Grounded, second: Grounded) -> Grounded:
-    """The checker is sharper on a short premise, so a second look can turn a finding into a doubt but not clear it."""
-    pairs = zip(first.reading, second.reading, strict=True)
-    return replace(first, reading=Reading(*(_FIRST_LOOK * a + (1 - _FIRST_LOOK) * b for a, b in pairs)))
+def _weighed(first: Grounded, support: float, weight: float, kind: Reading) -> Grounded:
+    """Mixes in another reading's support. `kind` divides the rest between unstated and contradicted."""
+    support = weight * support + (1 - weight) * first.reading.supported
+    share = kind.contradicted / max(kind.contradicted + kind.unstated, 1e-9)
+    return replace(first, reading=Reading(support, (1 - support) * (1 - share), (1 - support) * share))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from judgeboard.judges.builtin.model.checker import Checker, shipped_checker
+from judgeboard.judges.builtin.model.checker import Checker, TrainedChecker, shipped_checker
 from judgeboard.judges.builtin.rubric.checks import (
     adherence,
     diagnoses,
@@ -75,17 +75,20 @@ _NOT_ENGLISH = CheckAnswer("could_not_tell", "The built-in judge found no Englis
 class BuiltinRubricJudge:
     name = "builtin"
 
-    def __init__(self, checker: Checker | None = None) -> None:
-        self._checker = checker or shipped_checker()
+    def __init__(self, checker: Checker | None = None, plain: Checker | None = None) -> None:
+        """`plain` is the checker without its adapter, which gives a second opinion and reads what is not speech."""
+        self._checker, self._plain = checker or shipped_checker(), plain or TrainedChecker(None)
         # A patient's sections share one reading of the transcript.
-        self._screening_of = lru_cache(maxsize=8)(partial(Screening, checker=self._checker))
+        self._screening_of = lru_cache(maxsize=8)(
+            partial(Screening, checker=self._checker, plain=self._plain)
+        )
 
     def version(self) -> str:
         return f"{self._checker.version}+{_logic_digest()}"
 
     def answer(self, checks: Sequence[Check], item: Item) -> Answers:
         methods = [_method(check, item) for check in checks]
-        section = Section(item, self._checker, self._screening_of)
+        section = Section(item, self._checker, self._plain, self._screening_of)
         is_foreign = any(check.needs_transcript for check in checks) and not section.consultation.is_english
         answers = {}
         for check, method in zip(checks, methods, strict=True):
@@ -94,7 +97,7 @@ class BuiltinRubricJudge:
         return Answers(answers)
 
     def ask_for_the_same(self, pairs: Sequence[tuple[str, str]]) -> Sameness:
-        return Sameness([ask_for_the_same(*pair, self._checker) for pair in pairs])
+        return Sameness([ask_for_the_same(*pair, self._plain) for pair in pairs])
 
 
 def _method(check: Check, item: Item) -> Method:

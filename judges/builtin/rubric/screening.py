@@ -9,7 +9,7 @@ from judgeboard.judges.builtin.rubric.consultation import Consultation
 from judgeboard.judges.builtin.rubric.disclosures import Disclosure, Kind, disclosures
 from judgeboard.judges.builtin.rubric.heads import chances
 
-POSSIBLE = 0.4
+_POSSIBLE = 0.55
 """The least support at which the checker may have found a disclosure."""
 _WORTH_READING, _LIKELY = 0.2, 0.5
 _MOST_WINDOWS = 8
@@ -25,7 +25,8 @@ class Found:
 
 
 class Screening:
-    def __init__(self, transcript: str, checker: Checker) -> None:
+    def __init__(self, transcript: str, checker: Checker, plain: Checker) -> None:
+        self._plain = plain
         self.consultation, self._checker = Consultation(transcript, checker.embed), checker
         self._found: dict[Kind, list[Found]] = {}
 
@@ -46,17 +47,29 @@ class Screening:
         """Each entry of this kind that the consultation may hold, at the exchange that shows it best."""
         if kind not in self._found:
             asked = list(dict.fromkeys(self._questions(kind)))
-            consultation, entries = self.consultation, disclosures()
-            readings = self._checker.read(
-                [(consultation.premise(consultation.around(at)), entries[name].claim) for name, at in asked]
-            )
             best: dict[str, Found] = {}
-            for (name, at), reading in zip(asked, readings, strict=True):
+            for (name, at), chance in zip(asked, self._confirmed(asked), strict=True):
                 # Windows overlap, so the head's first choice keeps its place unless another is plainly surer.
-                if reading.supported >= (best[name].chance + 0.1 if name in best else POSSIBLE):
-                    best[name] = Found(entries[name], at, reading.supported)
+                if chance >= (best[name].chance + 0.1 if name in best else _POSSIBLE):
+                    best[name] = Found(disclosures()[name], at, chance)
             self._found[kind] = list(best.values())
         return self._found[kind]
+
+    def _confirmed(self, asked: list[tuple[str, int]]) -> Iterator[float]:
+        """The checker's support, averaged with that of a second witness.
+
+        The plain model is seldom wrong when it agrees, but it misses oblique speech, for which the head can vouch.
+        """
+        consultation, entries = self.consultation, disclosures()
+        pairs = [(consultation.premise(consultation.around(at)), entries[name].claim) for name, at in asked]
+        first = dict(zip(pairs, self._checker.read(pairs), strict=True))
+        possible = [pair for pair in first if first[pair].supported >= _WORTH_READING]
+        second = dict(zip(possible, self._plain.read(possible), strict=True))
+        for pair, (name, at) in zip(pairs, asked, strict=True):
+            head = (
+                self._chances[at][entries[name].topic] if entries[name].kind in ("risk", "allergy") else 0.0
+            )
+            yield (first[pair].supported + max(second[pair].supported, head)) / 2 if pair in second else 0.0
 
     def unread(self, kind: Kind) -> list[int]:
         """Likely exchanges that were left over because there were too many."""

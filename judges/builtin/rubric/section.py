@@ -13,8 +13,10 @@ from judgeboard.judges.text.quotes import Span
 
 
 class Section:
-    def __init__(self, item: Item, checker: Checker, screening_of: Callable[[str], Screening]) -> None:
-        self.checker, self._screening_of = checker, screening_of
+    def __init__(
+        self, item: Item, checker: Checker, plain: Checker, screening_of: Callable[[str], Screening]
+    ) -> None:
+        self._checker, self.plain, self._screening_of = checker, plain, screening_of
         self.prompt = item.prompt
         self.is_prompt_alone = item.output is None
         self.text = item.output or ""
@@ -31,7 +33,7 @@ class Section:
 
     @cached_property
     def grounding(self) -> Grounding:
-        return Grounding(self.screening, self.checker)
+        return Grounding(self.screening, self._checker, self.plain)
 
     @cached_property
     def statements(self) -> list[Grounded]:

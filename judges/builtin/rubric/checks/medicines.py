@@ -107,7 +107,7 @@ def _is_someone_elses(section: Section, medicine: Medicine, grounded: Grounded, 
         return False
     if is_supported and not (len(named_at) == 1 and find("relative, @relative", premise)):
         return False
-    [reading] = section.checker.read([(premise, f"Someone other than the patient takes {medicine.name}.")])
+    [reading] = section.plain.read([(premise, f"Someone other than the patient takes {medicine.name}.")])
     return reading.supported >= (CLEARLY_SUPPORTED if is_supported else SUPPORTED)
 
 

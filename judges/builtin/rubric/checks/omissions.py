@@ -10,7 +10,7 @@ from judgeboard.judges.builtin.rubric.section import Section
 from judgeboard.judges.builtin.rubric.statements import statements_in
 from judgeboard.judges.rubric.answers import CheckAnswer
 
-_SURELY_DISCLOSED = 0.8
+_SURELY_DISCLOSED = 0.75
 _SAME_ACTION = 0.55
 
 
@@ -46,8 +46,8 @@ def _answer(section: Section, kind: Kind, noun: str) -> CheckAnswer:
 
 def _omissions(section: Section, found: Sequence[Found]) -> Iterator[Fault]:
     statements = [one.text for text in section.report for one in statements_in(text)]
-    embed = section.checker.embed
-    readings = section.checker.read(
+    embed = section.plain.embed
+    readings = section.plain.read(
         [(one.entry.report_premise(statements, embed), one.entry.claim) for one in found]
     )
     recorded = [one for one, reading in zip(found, readings, strict=True) if reading.supported >= SUPPORTED]
@@ -65,7 +65,7 @@ def _recorded_another_way(
     """An overdose is both an attempt and self-harm, and an action may fit its entry only loosely."""
     if one.entry.kind != "action":
         return any(other.exchange == one.exchange for other in recorded)
-    embed = section.checker.embed
+    embed = section.plain.embed
     said = [utterance.text for utterance in section.consultation.exchanges[one.exchange].said]
     closeness = one.entry.closeness(said, embed)
     agreed = embed([said[closeness.index(max(closeness))]])[0]

@@ -32,7 +32,7 @@ _EMPTY = "The section is empty."
 
 
 def no_names(section: Section) -> CheckAnswer:
-    return _answer(section, _names(section.text, section.checker), "names someone", "No name was found.")
+    return _answer(section, _names(section.text, section.plain), "names someone", "No name was found.")
 
 
 def no_identifying_numbers(section: Section) -> CheckAnswer:

@@ -41,7 +41,7 @@ def no_conflicts(section: Section) -> CheckAnswer:
     faults = [
         *_opposed_forms(instructions),
         *_opposed_lengths(instructions),
-        *_opposed_orders(instructions, section.checker),
+        *_opposed_orders(instructions, section.plain),
     ]
     if not faults and len(instructions) < 2:
         return not_applicable("There is only one instruction.")

@@ -83,7 +83,7 @@ class Signs(BaseModel):
     def __call__(self, section: Section) -> CheckAnswer:
         noun = "prompt" if section.is_prompt_alone else "section"
         sentences = list(_sentences(section))
-        found = self._showing(sentences, section.checker)
+        found = self._showing(sentences, section.plain)
         if self.method == "requires":
             if first := next(found, None):
                 return CheckAnswer("met", f"The {noun} has {self.subject}.", (first.quote,))

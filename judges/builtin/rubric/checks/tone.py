@@ -23,7 +23,7 @@ def no_moral_judgement(section: Section) -> CheckAnswer:
     own = {span: text for span, text in own.items() if not find("@reported_view", text)}
     judging = {span for span, text in own.items() if find("@judging", text)}
     unsettled = [span for span in own if span not in judging | borne_out]
-    readings = section.checker.read([(f'The doctor wrote: "{own[span]}"', _NEUTRAL) for span in unsettled])
+    readings = section.plain.read([(f'The doctor wrote: "{own[span]}"', _NEUTRAL) for span in unsettled])
     judging |= {
         span for span, reading in zip(unsettled, readings, strict=True) if reading.contradicted >= _SURE
     }

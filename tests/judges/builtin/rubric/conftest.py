@@ -40,9 +40,10 @@ def ask(request):
     def answer(
         check_id, output=None, transcript=None, *, prompt="Write the section.", others=(), support=0.7
     ):
-        checker = shipped_checker() if request.node.get_closest_marker("model") else ScriptedChecker(support)
+        is_real = request.node.get_closest_marker("model")
+        checkers = [shipped_checker()] if is_real else [ScriptedChecker(support)] * 2
         item = Item(prompt, output, transcript, others)
-        given = BuiltinRubricJudge(checker).answer([CHECKS[check_id]], item).by_check[check_id]
+        given = BuiltinRubricJudge(*checkers).answer([CHECKS[check_id]], item).by_check[check_id]
         for quote in given.quotes:
             assert getattr(item, quote.source)[slice(*quote.span)] == quote.text
         assert given.reason
