@@ -2,10 +2,12 @@
 
 import json
 from dataclasses import replace
+from functools import partial
 
 import pandas as pd
 import streamlit as st
 
+from judgeboard.judges.gate.audit_export import audit_file
 from judgeboard.judges.gate.provenance import ORIGINS, kind_of
 from judgeboard.judges.gate.result import OUTCOMES
 from judgeboard.judges.providers.prices import users_prices
@@ -18,9 +20,16 @@ from judgeboard.pages.components.paging import chosen_days, tabbed
 from judgeboard.pages.components.plots import plot
 from judgeboard.storage.database import Database
 from judgeboard.storage.payments.records import load_record
-from judgeboard.storage.payments.search import Search, daily_totals, find_records, recorded_judges
+from judgeboard.storage.payments.search import (
+    Search,
+    count_records,
+    daily_totals,
+    find_records,
+    recorded_judges,
+)
 
 PAGE = 50
+MOST_EXPORTED = 5000
 
 
 def draw(database: Database) -> None:
@@ -101,6 +110,28 @@ def list_cases(database: Database, search: Search) -> None:
         st.button(
             "Older", disabled=len(found) <= PAGE, on_click=pages.update, args=({search: offset + PAGE},)
         )
+        export(database, search)
+
+
+def export(database: Database, search: Search) -> None:
+    """The command streams a file of any size. The console must hold the whole of it in memory."""
+    menu = st.popover("Export these cases", key="export", on_change="rerun")
+    if not menu.open:
+        return
+    with menu:
+        if (count := count_records(database, search)) > MOST_EXPORTED:
+            safe.notice(
+                f"{count:,} cases match, and the console exports at most {MOST_EXPORTED:,}. "
+                "Narrow the search, or run judgeboard export --audit."
+            )
+            return
+        for kind, label in (("csv", "As CSV"), ("jsonl", "As JSON Lines")):
+            content = partial(whole_file, database, search, kind)
+            st.download_button(label, content, f"audit.{kind}", on_click="ignore")
+
+
+def whole_file(database: Database, search: Search, kind: str) -> bytes:
+    return b"".join(audit_file(database, search, kind))
 
 
 def show_traffic(database: Database, search: Search) -> None:

@@ -51,6 +51,7 @@ def _subject(record: Record) -> str:
 def answer_case(database: Database, case: InboxCase) -> None:
     record, offered = case.record, case.offered or ""
     typed, owner = kept.Kept(database, _subject(record)), Owner(record.id)
+    st.session_state.case_in_hand = record.id
     safe.show(grounds_view.conversation(record.grounds.history, record.question))
     answer = typed.area("Your answer", _ANSWER, offered, owner, height=150).strip()
     with st.container(horizontal=True):
@@ -148,7 +149,9 @@ def closed_case(database: Database, case: InboxCase | None) -> None:
     elif case.closed:
         answer = typed.texts.get(_ANSWER, "").strip()
         unsaved = f" Your answer was not recorded:\n{answer}" * bool(answer)
-        safe.notice(f"{case.closed.person} has just closed the case that you had open.{unsaved}", "warn")
+        had_it_open = answer or st.session_state.get("case_in_hand") == case.record.id
+        what = "has just closed the case that you had open" if had_it_open else "has closed this case"
+        safe.notice(f"{case.closed.person} {what}.{unsaved}", "warn")
         safe.show(panel(f"Closed {moment(case.closed.created_at)} with", text(case.closed.detail["answer"])))
     else:
         safe.notice("This case is not waiting in the Inbox.", "warn")

@@ -36,9 +36,7 @@ def start_keeping() -> None:
 def your_name(database: Database) -> str:
     """The name that this browser last gave on a support page."""
     kept = Kept(database, "visitor")
-    if "person" not in st.session_state:
-        st.session_state.person = kept.texts.get("name", "")
-    name = sidebar.your_name()
+    name = sidebar.your_name(kept.texts.get("name", ""))
     if name != kept.texts.get("name", ""):
         kept.put({"name": name})
     return name

@@ -122,10 +122,15 @@ def generator_chooser() -> str | None:
     )
 
 
-def your_name() -> str:
+def your_name(last_given: str = "") -> str:
     """Self-declared: the console has no login."""
     name = st.text_input(
-        "Your name", key="person", max_chars=MAX_NAME_CHARACTERS, persist_state="session", width=220
+        "Your name",
+        last_given,
+        key="person",
+        max_chars=MAX_NAME_CHARACTERS,
+        persist_state="session",
+        width=220,
     )
     return name.strip()
 

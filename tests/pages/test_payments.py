@@ -1,5 +1,6 @@
 """A support lead's and a compliance officer's work, in a real browser."""
 
+import json
 from datetime import UTC, datetime, timedelta
 from functools import partial
 
@@ -103,6 +104,11 @@ def test_one_click_on_a_date_means_that_day_and_a_check_leads_to_its_live_case(
     settle(page)
     expect(page.get_by_test_id("stDataFrame")).not_to_contain_text("NEXT-DAY")
     expect(page.get_by_test_id("stDataFrame")).to_contain_text("THAT-DAY")
+    page.keyboard.press("Escape")
+    press(page, "Export these cases")
+    assert [json.loads(line)["id"] for line in download(page, "As JSON Lines").splitlines()] == [
+        live.record_id
+    ]
     visit(page, f"{console}/audit?case={check.record_id}")
     sees(page, "This is a check of an answer")
     assert f'href="{console}/audit?case={live.record_id}"' in download(page, "Dispute record").decode()
