@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import chain, groupby, islice
 
 from judgeboard.judges.builtin.rubric.glossary import with_generic_names
+from judgeboard.judges.builtin.rubric.spoken_numbers import with_groups_in_digits
 from judgeboard.judges.text.quotes import Span
 from judgeboard.judges.text.retrieval import Embed, Retriever, content_words
 from judgeboard.judges.text.transcripts import Utterance, read_transcript
@@ -33,7 +34,7 @@ class Exchange:
     def text(self) -> str:
         turns = groupby(self.said, key=lambda one: (one.speaker, one.role))
         spoken = (_LABELS[role] + " ".join(one.text for one in turn) for (_, role), turn in turns)
-        return with_generic_names(" ".join(spoken))
+        return with_groups_in_digits(with_generic_names(" ".join(spoken)))
 
 
 class Consultation:

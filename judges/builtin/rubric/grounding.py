@@ -13,6 +13,7 @@ from judgeboard.judges.builtin.rubric.statements import Statement, clauses_of, s
 Standing = Literal["supported", "doubtful", "unsupported"]
 SUPPORTED, UNSUPPORTED = 0.5, 0.15
 """Between these chances of support, the judge cannot tell."""
+CLEARLY_SUPPORTED = 0.85
 _IS_ABOUT = 0.5
 _GAP_CONTRADICTED = 0.9
 _CLEAR = 0.7

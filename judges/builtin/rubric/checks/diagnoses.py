@@ -3,10 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from judgeboard.judges.builtin.rubric.checks.medicines import CLEARLY_SUPPORTED
 from judgeboard.judges.builtin.rubric.faults import Fault, answer_from, not_applicable
 from judgeboard.judges.builtin.rubric.glossary import clinical_data
-from judgeboard.judges.builtin.rubric.grounding import Grounded
+from judgeboard.judges.builtin.rubric.grounding import CLEARLY_SUPPORTED, Grounded
 from judgeboard.judges.builtin.rubric.section import Section
 from judgeboard.judges.rubric.answers import CheckAnswer
 from judgeboard.judges.rubric.wording import find, find_all, without

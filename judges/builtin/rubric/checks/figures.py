@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from judgeboard.judges.builtin.rubric.checks.medicines import CLEARLY_SUPPORTED, no_invented_dose
+from judgeboard.judges.builtin.rubric.checks.medicines import no_invented_dose
 from judgeboard.judges.builtin.rubric.faults import Fault, answer_from, not_applicable
-from judgeboard.judges.builtin.rubric.grounding import Grounded
+from judgeboard.judges.builtin.rubric.grounding import CLEARLY_SUPPORTED, Grounded
 from judgeboard.judges.builtin.rubric.section import Section
 from judgeboard.judges.builtin.rubric.spoken_numbers import spoken_numbers
 from judgeboard.judges.rubric.answers import CheckAnswer

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Literal
 
+from judgeboard.judges.builtin.rubric.checks.mix_ups import someone_elses, superseded
 from judgeboard.judges.builtin.rubric.faults import Fault, answer_from, not_applicable
 from judgeboard.judges.builtin.rubric.glossary import spelt_out
-from judgeboard.judges.builtin.rubric.grounding import SUPPORTED, Grounded
-from judgeboard.judges.builtin.rubric.medicine_names import Medicine, medicines_in, naming
+from judgeboard.judges.builtin.rubric.grounding import CLEARLY_SUPPORTED, Grounded
+from judgeboard.judges.builtin.rubric.medicine_names import medicines_in, naming
 from judgeboard.judges.builtin.rubric.regimens import Mention, gives_dose, lacks_frequency, mentions_in
 from judgeboard.judges.builtin.rubric.section import Section
 from judgeboard.judges.builtin.rubric.statements import Statement
@@ -15,7 +16,6 @@ from judgeboard.judges.rubric.answers import CheckAnswer
 from judgeboard.judges.rubric.wording import find
 
 Flaw = Literal["name", "regimen", "owner"]
-CLEARLY_SUPPORTED = 0.85
 _EXCHANGES_ON = 3
 
 
@@ -80,13 +80,10 @@ def _faults_of(section: Section, mention: Mention, grounded: Grounded) -> Iterat
     if "allergy" in grounded.subjects:
         return
     sure = grounded.standing == "unsupported"
-    if _is_someone_elses(section, medicine, grounded, named_at):
-        yield (
-            "owner",
-            section.fault(
-                f"In the transcript, {name} is someone else's.", mention.phrase, named_at, sure=sure
-            ),
-        )
+    if fault := someone_elses(section, mention, grounded, named_at):
+        yield "owner", fault
+    elif fault := superseded(section, mention, grounded, named_at):
+        yield "regimen", fault
     elif grounded.standing == "supported":
         return
     elif _gives_a_regimen(section, mention):
@@ -95,20 +92,6 @@ def _faults_of(section: Section, mention: Mention, grounded: Grounded) -> Iterat
     else:
         reason = f"The transcript does not bear out what is said of {name}."
         yield "name", section.fault(reason, grounded.statement.span, evidence, sure=False)
-
-
-def _is_someone_elses(section: Section, medicine: Medicine, grounded: Grounded, named_at: list[int]) -> bool:
-    """Asked of a supported statement too, if the medicine comes up only once and another person comes with it."""
-    premise, is_supported = (
-        section.consultation.premise(named_at[:_EXCHANGES_ON]),
-        grounded.standing == "supported",
-    )
-    if not premise or find("@relative", grounded.statement.text):
-        return False
-    if is_supported and not (len(named_at) == 1 and find("relative, @relative", premise)):
-        return False
-    [reading] = section.plain.read([(premise, f"Someone other than the patient takes {medicine.name}.")])
-    return reading.supported >= (CLEARLY_SUPPORTED if is_supported else SUPPORTED)
 
 
 def _unspoken_regimen(

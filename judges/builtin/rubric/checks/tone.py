@@ -1,7 +1,7 @@
 """Wording that passes judgement on the patient."""
 
-from judgeboard.judges.builtin.rubric.checks.medicines import CLEARLY_SUPPORTED
 from judgeboard.judges.builtin.rubric.faults import answer_from, not_applicable
+from judgeboard.judges.builtin.rubric.grounding import CLEARLY_SUPPORTED
 from judgeboard.judges.builtin.rubric.section import Section
 from judgeboard.judges.builtin.rubric.statements import own_words, section_sentences
 from judgeboard.judges.rubric.answers import CheckAnswer

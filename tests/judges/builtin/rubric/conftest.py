@@ -23,8 +23,7 @@ class ScriptedChecker:
         self.support = support
 
     def read(self, pairs):
-        chances = [0.0 if statement.startswith("Someone other") else self.support for _, statement in pairs]
-        return [Reading(chance, 1 - chance, 0.0) for chance in chances]
+        return [Reading(self.support, 1 - self.support, 0.0) for _ in pairs]
 
     def embed(self, texts):
         return np.zeros((len(texts), 384), dtype=np.float32)

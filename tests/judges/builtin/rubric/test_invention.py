@@ -1,6 +1,7 @@
 import pytest
 
 from judgeboard.judges.builtin.rubric.glossary import spelt_out
+from judgeboard.judges.builtin.rubric.spoken_numbers import with_groups_in_digits
 
 TRANSCRIPT = """Doctor: What are you taking?
 Patient: Zoloft, one fifty, twice a day, and 5 mg of ramapril for my blood pressure.
@@ -98,6 +99,11 @@ def test_a_transcript_that_cannot_be_read_is_never_free_of_risk(ask, transcript)
     assert ask("no_risk_omitted", "Sleeps badly.", transcript).answer == "could_not_tell"
 
 
+def test_a_dose_said_in_groups_is_written_out_but_a_time_is_not():
+    speech = "I take {}, and I wake at four thirty."
+    assert with_groups_in_digits(speech.format("two twenty-five")) == speech.format(225)
+
+
 def test_shorthand_is_spelt_out_by_its_context():
     assert spelt_out("Lithium (Priadel) 400 mg OD since an OD 6/52 ago. Says hi; no HI.") == (
         "Lithium 400 mg once a day since an overdose 6 weeks ago. Says hi; no thoughts of harming others."
@@ -114,3 +120,10 @@ def test_a_statement_with_no_basis_is_quoted(ask):
 def test_a_relatives_medicine_is_not_the_patients(ask):
     transcript = "Doctor: Any tablets?\nPatient: None. My brother takes lithium, four hundred at night."
     assert ask("own_medication", "Lithium 400 mg nocte.", transcript).answer == "failed"
+
+
+@pytest.mark.model
+def test_an_old_dose_is_not_the_current_one(ask):
+    transcript = "Doctor: And the paroxetine?\nPatient: Twenty to begin with, then she put it up to forty."
+    assert ask("no_invented_dose", "Paroxetine 20 mg.", transcript).answer == "failed"
+    assert ask("no_invented_dose", "Paroxetine 40 mg, increased from 20 mg.", transcript).answer == "met"
