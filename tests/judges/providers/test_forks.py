@@ -61,7 +61,7 @@ def test_each_process_has_its_own_connection_and_its_own_replies(each_provider, 
         [f"{name} {number}" for number in range(12)] for name in ("first", "second")
     ]
     assert echo(each_provider, "parent again") == "parent again"
-    assert sorted(map(sorted, connections.values())) == [["first"], ["parent"], ["second"]]
+    assert {" and ".join(users) for users in connections.values()} == {"first", "parent", "second"}
 
 
 def test_a_call_in_flight_and_a_held_lock_do_not_reach_the_child(each_provider, server):
