@@ -1,22 +1,25 @@
 """A run from upload to sign-off and board report, by keyboard, through a slow tunnel.
 
-`python -m benchmarks.speed_review DATA [--sections N] [--stop-after SCREENS]`
+`python -m benchmarks.speed_review DATA [--sections N] [--stop-after READINGS]`
 """
 
 import argparse
 import json
 import statistics
+import time
 from collections import Counter, defaultdict
-from itertools import cycle, islice
+from itertools import count, cycle, islice
 from pathlib import Path
 
 from playwright.sync_api import Locator, Page
 
 from benchmarks.browsing import Tunnel, timed
 from benchmarks.harness import print_table, scratch, write_rows
+from judgeboard.storage.database import open_database
 from tests.support import processes, screens
 from tests.support.clinic import failing, write_inventory
 from tests.support.model_server import Call, agreeable
+from tests.support.reviewing import clear_queue
 
 PATIENTS, FAULTY_ONE_IN = 200, 5
 _CHECK = failing("no_hallucination", critical=True).removeprefix("FAIL:")
@@ -93,7 +96,7 @@ class Reviewer:
         screens.settle(page)
 
     def open_the_queue(self) -> None:
-        self.tab_to(self.page.get_by_test_id("stSidebar").get_by_role("link", name="Spot-check"))
+        self.tab_to(self.page.get_by_role("link", name="Review it"))
         self.press("Enter", "Open Spot-check")
         self.page.wait_for_selector(".st-key-person input:focus")
         self.type("Reviewer")
@@ -129,13 +132,15 @@ class Reviewer:
         self.page.get_by_role("button", name="Board report").wait_for()
         screens.settle(self.page)
         with self.page.expect_download() as started:
+            pressed = time.perf_counter()
             self.press("b")
+        self.seconds["Download the board's report"].append(time.perf_counter() - pressed)
         report = started.value.path().read_text(encoding="utf-8")
         assert "Signed off by Reviewer" in report
         return len(report)
 
 
-def main(data: Path, sections: int = 4, stop_after: int = 10 * PATIENTS) -> None:
+def main(data: Path, sections: int = 4, stop_after: int | None = None) -> None:
     with scratch() as (folder, server), processes.chromium() as browser:
         faulty = write_run(data, folder, sections)
 
@@ -149,11 +154,14 @@ def main(data: Path, sections: int = 4, stop_after: int = 10 * PATIENTS) -> None
             screens.visit(page, f"{Tunnel(url).url}/new_run")
             reviewer.upload_and_score(folder)
             reviewer.open_the_queue()
-            for number in range(stop_after):
+            for number in count():
+                if number == stop_after:
+                    clear_queue(open_database(), "week")
+                    reviewer.press("k", "Skip, after hundreds of a colleague's saves")
                 if page.get_by_role("button", name="Sign off this run").count():
-                    print(f"\nThe board's report is {reviewer.sign_off() / 1000:,.0f} kB.")
                     break
                 reviewer.review_one(faulty, notices=number % 2 == 0)
+            print(f"\nThe board's report is {reviewer.sign_off() / 1000:,.0f} kB.")
     rows = [[stage, reviewer.screens[stage], keys] for stage, keys in reviewer.keys.items()]
     print_table(
         ["Stage", "Screens", "Key presses"], [*rows, ["All", reviewer.screens.total(), reviewer.keys.total()]]
@@ -171,5 +179,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of labelled data")
     parser.add_argument("--sections", type=int, default=4, help="in each report")
-    parser.add_argument("--stop-after", type=int, default=10 * PATIENTS, metavar="SCREENS")
+    parser.add_argument(
+        "--stop-after", type=int, metavar="READINGS", help="then a colleague does the rest at once"
+    )
     main(**vars(parser.parse_args()))

@@ -106,7 +106,7 @@ def sign_off(
             )
         elif ready and st.button("Sign off this run", type="primary", shortcut="Shift+O"):
             with safe.explained():
-                spot_check.sign_off(database, scoring, reviewer)
+                spot_check.sign_off(database, scoring, reviewer, cells)
                 st.rerun()
 
 

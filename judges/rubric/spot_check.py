@@ -89,8 +89,9 @@ def sign_off_blockers(database: Database, scoring: Scoring, cells: pd.DataFrame)
     return blockers if cells.capture_id.notna().any() else [*blockers, "No output has been judged."]
 
 
-def sign_off(database: Database, scoring: Scoring, reviewer: str) -> None:
-    cells = load_cells(database, scoring)
+def sign_off(database: Database, scoring: Scoring, reviewer: str, cells: pd.DataFrame | None = None) -> None:
+    """`cells` are those that the reviewer was shown. If they have changed since, the sign-off has lapsed at once."""
+    cells = load_cells(database, scoring) if cells is None else cells
     if blockers := sign_off_blockers(database, scoring, cells):
         raise InputError(f"This run cannot be signed off yet. {' '.join(blockers)}")
     outputs = cells[cells.kind == "output"]

@@ -102,7 +102,7 @@ def test_the_whole_story_from_capture_to_pruned_heatmaps(
     score(None, prompts=worse)
     assert cli("compare", "monday", "tuesday", "--fail-on-regression").status == 1
     visit(page, f"{console}/compare")
-    expect(page.locator("tr", has_text="A new critical failure")).to_contain_text("Mood")
+    expect(page.locator("tr", has_text="A new critical failure")).to_contain_text(["Mood"] * 6)
     open_tab(page, "Differences")
     sees(page, "-3.0 to -3.0")
     open_tab(page, "Prompt changes")

@@ -43,12 +43,10 @@ def begin_reviewing(page, url, name="Reviewer A"):
 
 
 def read_through(page):
-    """Ticks off every section of the open report. Returns how many key presses that took."""
-    presses = 0
+    """Ticks off every section of the open report."""
+    page.wait_for_selector('.jb-reader[aria-busy="false"]')
     while page.locator("[data-section]:not(.jb-read)").count():
         page.keyboard.press("Space")
-        presses += 1
-    return presses
 
 
 def mark(page, check):
