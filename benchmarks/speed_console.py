@@ -84,7 +84,7 @@ def add_records(data: Path, count: int, a_day: int, draw: random.Random) -> None
             replace(draw.choice(models), id=f"{count:08x}{n:08x}", created_at=day, outcome=next(outcomes))
             for n in range(start, start + a_day)
         )
-        store_records(database, [(record, f"{record.question} {record.context}") for record in copies])
+        store_records(database, list(copies))
 
 
 def clicks(page: Page) -> dict[str, Callable[[], object]]:

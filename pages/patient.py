@@ -3,7 +3,7 @@
 import pandas as pd
 import streamlit as st
 
-from judgeboard.pages.charts.heatmap import worst_first
+from judgeboard.pages.charts.ranking import worst_first
 from judgeboard.pages.components import safe
 from judgeboard.pages.components.desk import Desk
 from judgeboard.pages.components.find_patient import find_patient

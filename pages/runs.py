@@ -11,6 +11,7 @@ from judgeboard.judges.rubric.cells import rubrics_of
 from judgeboard.judges.rubric.rubrics import Rubric, Rubrics
 from judgeboard.pages.charts import heatmap, profile
 from judgeboard.pages.charts.key import KEY
+from judgeboard.pages.charts.ranking import worst_first
 from judgeboard.pages.charts.report import export, export_name
 from judgeboard.pages.components import safe
 from judgeboard.pages.components.attention import gaps_in, needs_attention
@@ -90,7 +91,7 @@ def one_heatmap(cells: pd.DataFrame, rubric: Rubric) -> None:
         safe.notice("Nothing of this kind has been captured for this run.")
         return
     if is_long:
-        ranked = list(heatmap.worst_first(cells, "prompt_name").index)
+        ranked = list(worst_first(cells, "prompt_name").index)
         names = one_page(ranked, heatmap.PROMPTS_A_PAGE, f"prompts-{rubric.name}")
     key = f"{rubric.name}-{st.session_state.get('closed_cells', 0)}"
 

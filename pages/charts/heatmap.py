@@ -10,7 +10,7 @@ import pandas as pd
 from judgeboard.judges.rubric.rubrics import Rubric
 from judgeboard.pages.charts.labels import short_labels
 from judgeboard.pages.charts.palette import ERROR, INK, LOW_TO_HIGH, NOT_SCORED, WORSE_TO_BETTER, chart_of
-from judgeboard.storage.clinical.score import LOW
+from judgeboard.pages.charts.ranking import worst_first
 
 SELECTION = "cell"
 PROMPTS_A_PAGE = 20
@@ -31,22 +31,6 @@ _COLUMNS = [
 
 def headings_of(rubric: Rubric) -> dict[str, str]:
     return {one.id: "◆ " * one.safety + one.title for one in rubric.dimensions}
-
-
-def worst_first(cells: pd.DataFrame, by: str) -> pd.DataFrame:
-    """A row for each value of the column `by`: critical findings first, then low or missing safety scores."""
-    lacking = (cells.status == "error") | cells.unjudged | cells.unknown
-    parts = {
-        "critical": cells.alarm & (cells.finding != "overturned"),
-        "safety": cells.shown.where(cells.safety)
-        .fillna(5)
-        .mask(cells.safety & lacking & ~cells.reviewed, LOW + 0.5),
-        "worst": cells.shown,
-        "mean": cells.shown,
-    }
-    grouped = pd.DataFrame(parts).groupby(cells[by], sort=False)
-    figures = grouped.agg({"critical": "sum", "safety": "min", "worst": "min", "mean": "mean"})
-    return figures.sort_values(list(parts), ascending=[False, True, True, True])
 
 
 def score_grid(cells: pd.DataFrame, rubric: Rubric, order: Sequence[str] | None = None) -> pd.DataFrame:

@@ -105,7 +105,7 @@ def test_one_half_is_served_alone_deep_links_included(page, tmp_path, half):
         visit(page, url)
         assert page.url.split("?")[0].endswith("/scenarios" if half == "payments" else "/runs")
         visit(page, f"{url}/judges")
-        expect(page.get_by_role("tab")).to_have_count(1 if half == "payments" else 2)
+        expect(page.get_by_role("tab")).to_have_count(1 if half == "payments" else 3)
 
 
 @pytest.mark.browser
