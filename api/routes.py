@@ -45,7 +45,11 @@ async def gate(service: Service, request: Request) -> Response:
     key = None if key is None else checked_name(key, f"The {KEY_HEADER}")
     is_quick = len(body) < _QUICK_TO_READ_CHARACTERS
     enquiry = enquiry_in_body(body) if is_quick else await run_in_threadpool(enquiry_in_body, body)
-    answered = await service.answer(enquiry, key, request.is_disconnected)
+    hangs_up = asyncio.ensure_future(request.receive())  # After the body, that is the only message left.
+    try:
+        answered = await service.answer(enquiry, key, hangs_up.done)
+    finally:
+        hangs_up.cancel()
     headers = {"Idempotent-Replayed": "true"} if answered.is_repeat else None
     return Response(answered.record.result, headers=headers, media_type=JSON)
 

@@ -73,7 +73,7 @@ class Workers:
             keeper.cancel()
         await asyncio.gather(*keepers, return_exceptions=True)
 
-    async def decide(self, enquiry: Enquiry, seconds: float) -> GateResult | None:
+    async def decide(self, enquiry: Enquiry) -> GateResult | None:
         """None if the caller should judge the case itself.
 
         Outside a rush it always should, so that what is learnt of a server's window and rate limit is shared.
@@ -85,7 +85,7 @@ class Workers:
         worker.pending[number] = waiting = asyncio.get_running_loop().create_future()
         worker.send((number, enquiry))
         with suppress(TimeoutError):
-            async with asyncio.timeout(seconds + _GRACE_SECONDS):
+            async with asyncio.timeout(enquiry.deadline and enquiry.deadline + _GRACE_SECONDS):
                 return await waiting
         return None
 

@@ -8,10 +8,11 @@ from typing import Any
 
 from judgeboard.judges.deadline import in_background
 from judgeboard.judges.gate.enquiry import Enquiry
-from judgeboard.judges.gate.handover import note_caller_left, store_call
+from judgeboard.judges.gate.handover import note_caller_left, record_of_call
 from judgeboard.judges.gate.loop import Gate
 from judgeboard.judges.gate.result import GateResult
-from judgeboard.storage.payments.records import Record
+from judgeboard.storage.database import open_database
+from judgeboard.storage.payments.records import Record, store_records
 
 
 async def arun_evaluator_loop(
@@ -45,7 +46,9 @@ async def arun_evaluator_loop(
             deadline=deadline,
         )
         result = Gate.configured(judge, generator).decide(enquiry)
-        return result, store_call(enquiry, result, caller_gone=cancelled.is_set())
+        record = record_of_call(enquiry, result, caller_gone=cancelled.is_set())
+        store_records(open_database(), [record])
+        return result, record
 
     # A thread for each call: asyncio's own pool has only a few, and a call that queued there would miss its deadline.
     working = in_background(call)

@@ -11,17 +11,12 @@ from judgeboard.storage.payments.records import Purpose, Record, store_records
 _NOTED_BY = "the gate"
 
 
-def store_call(
-    enquiry: Enquiry, result: GateResult, *, caller_gone: bool, idempotency_key: str | None = None
+def record_of_call(
+    enquiry: Enquiry, result: GateResult, *, caller_gone: bool, key: str | None = None, digest: str | None = None
 ) -> Record:
-    """Raises AlreadyStored if the key has been used."""
+    """`key` is the caller's idempotency key, and `digest` the `request_digest` that goes with it."""
     purpose: Purpose = "abandoned" if caller_gone else "call"
-    digest = None if idempotency_key is None else request_digest(enquiry)
-    record = record_of(
-        enquiry, result, "live", purpose=purpose, idempotency_key=idempotency_key, request_digest=digest
-    )
-    store_records(open_database(), [record])
-    return record
+    return record_of(enquiry, result, "live", purpose=purpose, idempotency_key=key, request_digest=digest)
 
 
 def request_digest(enquiry: Enquiry) -> str:

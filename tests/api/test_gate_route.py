@@ -22,7 +22,8 @@ def conforms(api, reply, path):
     document = api.get("/openapi.json").json()
     responses = document["paths"][path][reply.request.method.lower()]["responses"]
     described = responses.get(str(reply.status_code), responses["default"])
-    jsonschema.validate(reply.json(), described["content"]["application/json"]["schema"] | document)
+    schema = described["content"]["application/json"]["schema"] | document
+    jsonschema.Draft202012Validator(schema).validate(reply.json())
     return reply.json()
 
 
@@ -124,6 +125,15 @@ def test_health_says_which_part_is_not_ready(tmp_path, dead_address):
         assert (reply.status_code, health["model"], health["database"]) == (503, False, True)
         assert "cannot be reached" in health["problems"][0]
         assert api.get("/health", headers={"Authorization": ""}).json()["problems"] == []
+
+
+def test_an_erased_case_is_not_given_out_again(api, cli):
+    call = {"json": CASE | {"customer": "C-1"}, "headers": {"Idempotency-Key": "k"}}
+    record_id = api.post("/v1/gate", **call).json()["record_id"]
+    assert cli("erase", "--customer", "C-1", "--yes").status == 0
+    assert api.post("/v1/gate", **call).status_code == 410
+    case = api.get(f"/v1/records/{record_id}")
+    assert (case.status_code, "Fees" in case.text, "C-1" in case.text) == (200, False, False)
 
 
 def test_no_answer_is_given_that_could_not_be_stored(api, home):

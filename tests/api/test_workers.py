@@ -29,12 +29,9 @@ def test_workers_judge_a_rush_and_the_death_of_one_loses_no_call(server, databas
     gate = CurrentGate(partial(Gate.configured, "openai-compat:m"))
     service = Service(gate, Turns(8, 8), workers.Workers(1, gate.configure, 8))
 
-    async def still_there():
-        return False
-
     async def calls():
         enquiries = [Enquiry.checked("Any fee?", "Fees apply.", "Fees apply.", number) for number in "abcdef"]
-        answers = await asyncio.gather(*(service.answer(one, None, still_there) for one in enquiries))
+        answers = await asyncio.gather(*(service.answer(one, None, lambda: False) for one in enquiries))
         assert [json.loads(one.record.result)["id"] for one in answers] == list("abcdef")
         assert {one.record.outcome for one in answers} == {"delivered"}
 

@@ -57,8 +57,8 @@ def test_a_call_cancelled_while_it_is_judged_is_not_audited_as_returned(server, 
 
 
 def test_nor_is_one_cancelled_while_it_is_stored(server, database, monkeypatch):
-    released, store = threading.Event(), asynchronous.store_call
-    monkeypatch.setattr(asynchronous, "store_call", lambda *a, **k: (store(*a, **k), released.wait(60))[0])
+    released, store = threading.Event(), asynchronous.store_records
+    monkeypatch.setattr(asynchronous, "store_records", lambda *a, **k: (store(*a, **k), released.wait(60))[0])
     cancel_when(lambda: count_records(database, Search("live")))
     released.set()
     [record] = find_records(database, Search("live"), 9)
