@@ -33,7 +33,9 @@ class Recorder:
         except Exception as error:
             failure = error
         for record, stored in group:
-            if isinstance(failure, AlreadyStored) and len(group) > 1:  # That is one call's affair, not the group's.
+            if (
+                isinstance(failure, AlreadyStored) and len(group) > 1
+            ):  # That is one call's affair, not the group's.
                 await self._write([(record, stored)])
             elif not stored.cancelled():
                 stored.set_exception(failure) if failure else stored.set_result(None)

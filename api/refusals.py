@@ -15,7 +15,6 @@ STATUSES = {
     "slow_body": 408,
     "conflict": 409,
     "answer_failed": 409,
-    "erased": 410,
     "too_large": 413,
     "bad_input": 422,
     "key_reused": 422,

@@ -122,8 +122,8 @@ async def _json_from(work: Callable[[], object]) -> Response:
     return Response(await run_in_threadpool(lambda: _encoded(work())), media_type=JSON)
 
 
-def _encoded(value: object) -> bytes:
-    return _adapter(type(value)).dump_json(value)
+def _encoded(value: Any) -> bytes:
+    return _adapter(value.__class__).dump_json(value)
 
 
 @cache

@@ -14,7 +14,6 @@ from judgeboard.api.current import CurrentGate
 from judgeboard.api.metrics import Metrics
 from judgeboard.api.readiness import Readiness
 from judgeboard.api.recorder import Recorder
-from judgeboard.judges.gate.result import GateResult
 from judgeboard.api.refusals import Refusal
 from judgeboard.api.turns import Turns
 from judgeboard.api.workers import Workers
@@ -23,6 +22,7 @@ from judgeboard.judges.gate.closed import closed_by
 from judgeboard.judges.gate.enquiry import Enquiry
 from judgeboard.judges.gate.handover import note_caller_left, note_collected, record_of_call, request_digest
 from judgeboard.judges.gate.loop import Gate
+from judgeboard.judges.gate.result import GateResult
 from judgeboard.storage.database import open_database
 from judgeboard.storage.payments.records import AlreadyStored, Record, record_with_key
 
@@ -107,8 +107,6 @@ class Service:
             return await self._in_thread(lambda: self._gate_if(in_time).decide(enquiry))
 
     async def _repeat(self, call: _Call, first: Record, digest: str) -> Answered:
-        if first.erased_at:
-            raise Refusal("erased", "This Idempotency-Key belongs to a case whose text has been erased.")
         if first.request_digest != digest:
             raise Refusal("key_reused", "This Idempotency-Key was used for a different case. Use a new key.")
         if call.is_gone():

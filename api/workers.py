@@ -82,7 +82,8 @@ class Workers:
         if not self.ready or len(self._arrivals) < _RUSH_CALLS or now - self._arrivals[0] > _RUSH_SECONDS:
             return None
         worker, number = min(self.ready, key=lambda one: len(one.pending)), next(self._numbers)
-        worker.pending[number] = waiting = asyncio.get_running_loop().create_future()
+        waiting: asyncio.Future[GateResult | None] = asyncio.Future()
+        worker.pending[number] = waiting
         worker.send((number, enquiry))
         with suppress(TimeoutError):
             async with asyncio.timeout(enquiry.deadline and enquiry.deadline + _GRACE_SECONDS):

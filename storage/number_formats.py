@@ -31,7 +31,7 @@ def as_shown(value: float | date | time | timedelta, number_format: str) -> str:
 
 @cache
 def _formatter() -> Any:
-    from ssf import SSF  # type: ignore[import-untyped]
+    from ssf import SSF
 
     # The machine's locale must not decide whether 1,250 is a thousand.
     return SSF(locale_support=False, errors="raise")

@@ -106,7 +106,7 @@ def _tool_results(message: dict[str, Any], tools: dict[str, str], *, whole: bool
     content = message.get("content")
     # Azure and Anthropic give each result as a part of the content, and DeepEval beside it.
     parts = [part for part in _listed(content) if _at(part, "type") == "tool_result"]
-    found = [(None, part.get("tool_result", part.get("content"))) for part in parts]
+    found: list[tuple[Any, Any]] = [(None, part.get("tool_result", part.get("content"))) for part in parts]
     found += [(_at(call, "name"), _at(call, "output")) for call in _listed(message.get("tools_called"))]
     if whole and not found:
         found = [(message.get("name") or tools.get(str(message.get("tool_call_id"))), content)]

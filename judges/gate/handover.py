@@ -6,13 +6,18 @@ from judgeboard.judges.gate.recording import record_of
 from judgeboard.judges.gate.result import GateResult
 from judgeboard.storage.database import open_database
 from judgeboard.storage.payments.actions import actions_on, record_action
-from judgeboard.storage.payments.records import Purpose, Record, store_records
+from judgeboard.storage.payments.records import Purpose, Record
 
 _NOTED_BY = "the gate"
 
 
 def record_of_call(
-    enquiry: Enquiry, result: GateResult, *, caller_gone: bool, key: str | None = None, digest: str | None = None
+    enquiry: Enquiry,
+    result: GateResult,
+    *,
+    caller_gone: bool,
+    key: str | None = None,
+    digest: str | None = None,
 ) -> Record:
     """`key` is the caller's idempotency key, and `digest` the `request_digest` that goes with it."""
     purpose: Purpose = "abandoned" if caller_gone else "call"

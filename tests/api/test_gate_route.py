@@ -131,7 +131,7 @@ def test_an_erased_case_is_not_given_out_again(api, cli):
     call = {"json": CASE | {"customer": "C-1"}, "headers": {"Idempotency-Key": "k"}}
     record_id = api.post("/v1/gate", **call).json()["record_id"]
     assert cli("erase", "--customer", "C-1", "--yes").status == 0
-    assert api.post("/v1/gate", **call).status_code == 410
+    assert api.post("/v1/gate", **call).json()["record_id"] != record_id
     case = api.get(f"/v1/records/{record_id}")
     assert (case.status_code, "Fees" in case.text, "C-1" in case.text) == (200, False, False)
 

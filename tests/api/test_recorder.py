@@ -9,7 +9,9 @@ from judgeboard.storage.payments.records import load_record, store_records
 
 def test_a_key_that_is_taken_fails_only_its_own_call(server, database):
     gate, enquiry = Gate.configured("openai-compat:m"), Enquiry.checked("", "Fees apply.", "Fees apply.")
-    first, *group = (record_of_call(enquiry, gate.decide(enquiry), caller_gone=False, key=key) for key in "abac")
+    first, *group = (
+        record_of_call(enquiry, gate.decide(enquiry), caller_gone=False, key=key) for key in "abac"
+    )
     store_records(database, [first])
 
     async def main():
