@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run setup test lint
+.PHONY: run setup test quick lint
 
 run: setup
 	$(BIN)/judgeboard serve
@@ -10,6 +10,10 @@ setup: .venv/.installed
 
 test: .venv/.installed-dev
 	$(BIN)/pytest
+
+# Needs no model, browser or Ollama.
+quick: .venv/.installed-dev
+	$(BIN)/pytest -m "not (model or browser or ollama or slow)"
 
 # mypy cannot follow the editable install, so it reads the checkout through a link named judgeboard.
 lint: .venv/.installed-dev
