@@ -132,9 +132,10 @@ def rubric_judge(spec: str | None = None) -> RubricJudge:
     if len(members(name)) > 1:
         raise InputError("A jury votes on support drafts only. Score the run once with each judge instead.")
     if name == BUILTIN:
+        from judgeboard.judges.builtin.model.checker import shipped_checker
         from judgeboard.judges.builtin.rubric.judge import BuiltinRubricJudge
 
-        return BuiltinRubricJudge()
+        return BuiltinRubricJudge(shipped_checker())
     if is_builtin(name):
         raise InputError(f"{name} was trained on support drafts. Score rubric runs with builtin.")
     from judgeboard.judges.rubric.llm_judge import LLMRubricJudge

@@ -7,7 +7,7 @@ from judgeboard.judges.rubric.rubrics import Rubrics, load_rubrics
 from judgeboard.storage.chain import verify
 from judgeboard.storage.clinical.runs import list_runs
 from judgeboard.storage.clinical.scorings import trend
-from judgeboard.storage.payments.records import Search, daily_totals, find_records
+from judgeboard.storage.payments.search import Search, daily_totals, find_records
 from tests.support.reviewing import cells_of, clear_queue
 
 
@@ -21,8 +21,8 @@ def test_the_recording_is_of_todays_scenarios_and_rubrics():
 
 
 def test_the_shipped_miss_rate_is_of_todays_built_in_judge():
-    """If this fails, run `python -m benchmarks.grounding DATA payments`."""
-    assert "model-labelled payment drafts" in standing_of("builtin").sentence
+    """If this fails, run `python -m benchmarks.grounding DATA bank airline mtrag`."""
+    assert "realistic support drafts" in standing_of("builtin").sentence
 
 
 def test_the_samples_show_their_planted_faults(database):

@@ -51,6 +51,17 @@ def date_notes(
             yield next(reached, f"The date {statement[slice(*said.span)]} is not given.")
 
 
+def time_left(start: date, period: Figure, today: date) -> str:
+    """Whether a time limit has run out, since the checker cannot be relied on to compare two numbers."""
+    count = int(period.high)
+    if start >= today or not (end := _after(start, count, period.unit)):
+        return ""
+    limit = f"{count} {period.unit}s"
+    if end < today:
+        return f"It is now more than {limit} since {_plain(start)}, so that period is over."
+    return f"It is still within {limit} of {_plain(start)}, so that period is not over."
+
+
 def _is_certain(found: Date) -> bool:
     return found.has_year and len(set(found.readings)) == 1
 

@@ -20,7 +20,7 @@ _Drill = tuple[Case, str]
 def drill_units(embed: Embed, count: int) -> Iterator[Unit]:
     parts, chance = tomllib.loads((WRITTEN / "drills.toml").read_text(encoding="utf-8")), random.Random(0)
     for number in range(count):
-        case, faulty = (_whose_rule, _time_limit)[number % 2](parts, chance)
+        case, faulty = (_time_limit if number % 4 else _whose_rule)(parts, chance)
         yield from twin_units(case, [Twin(faulty, "contradicted")], embed)
 
 

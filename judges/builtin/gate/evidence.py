@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from judgeboard.judges.builtin.gate.days import date_notes, today_in
+from judgeboard.judges.builtin.gate.days import date_notes, time_left, today_in
 from judgeboard.judges.builtin.gate.excerpts import Excerpt, excerpts_of, paragraphs_of
+from judgeboard.judges.builtin.gate.products import Products
 from judgeboard.judges.builtin.gate.statements import Statement, last_words
 from judgeboard.judges.builtin.model.checker import Pair
 from judgeboard.judges.gate.figure_standing import figures_in, trace_figures
@@ -18,7 +19,7 @@ ANSWERS = "The agent's reply answers what the customer asked, or asks for someth
 _SOURCE_WORDS, _RECORD_WORDS = (36, 2.6), (24, 1.3)
 _MOST_SOURCE_WORDS, _MOST_RECORD_WORDS = 160, 70
 _QUESTION_WORDS, _TURN_WORDS, _PREVIOUS_WORDS, _REPLY_WORDS = 40, 24, 22, 110
-_LONG_RECORD = 12
+_LONG_RECORD, _TIME_LIMITS = 12, 2
 _FOLLOW_UP_WORDS, _OPENING_WORDS, _TURNS_SEARCHED = 10, 26, 40
 
 
@@ -48,6 +49,7 @@ class Evidence:
             _Shelf(excerpts_of([one for one in passages if one.from_record == kept], self._today), embed)
             for kept in (False, True)
         )
+        self._products = Products(passages, self._sources.excerpts, embed)
         turns = case.grounds.history[-_TURNS_SEARCHED:]
         self._customer_turns = [turn.content for turn in turns if turn.role == "user"]
         is_follow_up = len(case.question.split()) <= _FOLLOW_UP_WORDS
@@ -72,8 +74,9 @@ class Evidence:
         spare = source * (
             1 if not self._sources.excerpts else (len(self._record.excerpts) > _LONG_RECORD) / 3
         )
+        closest = self._sources.closest(query, " ".join([hint, *(one.text for one in opening)]), source - spare)
         return (
-            self._sources.closest(query, " ".join([hint, *(one.text for one in opening)]), source - spare),
+            self._products.applicable(closest, f"{statement.text} {hint}"),
             list(dict.fromkeys([*self._record.closest(query, hint, record + spare), *opening])),
         )
 
@@ -83,7 +86,7 @@ class Evidence:
         paragraphs = [
             *paragraphs_of(sources),
             *(f"Record: {paragraph}" for paragraph in paragraphs_of(record)),
-            " ".join(self._notes(statement)),
+            " ".join([*self._notes(statement, sources), *self._time_limits(statement, sources, record)]),
             self._customer_words(statement),
             statement.previous and f"Agent: {last_words(statement.previous, _PREVIOUS_WORDS)}",
         ]
@@ -99,7 +102,7 @@ class Evidence:
     def _turn_index(self) -> PassageIndex:
         return PassageIndex(self._customer_turns)
 
-    def _notes(self, statement: Statement) -> Iterator[str]:
+    def _notes(self, statement: Statement, sources: Sequence[Excerpt]) -> Iterator[str]:
         """What code finds of the figures and dates that no source states. A working may be chance."""
         start, end = statement.span
         for mention in trace_figures(self._case):
@@ -108,10 +111,20 @@ class Evidence:
             elif start <= mention.span[0] < end and mention.working:
                 yield f"Worked out: {mention.working}."
         if read_dates(said := self._case.draft[start:end]):
-            near = " ".join(one.text for one in self.excerpts(statement)[0])
+            near = " ".join(one.text for one in sources)
             figures = (*figures_in(said), *figures_in(self._case.draft), *figures_in(near))
             periods = [figure for figure in figures if figure.kind == "period"]
             yield from date_notes(said, self._dates, periods, self._today)
+
+    def _time_limits(self, statement: Statement, sources: Sequence[Excerpt], record: Sequence[Excerpt]) -> list[str]:
+        """How the period nearest to the statement stands, counted from the record's dates."""
+        texts = (statement.text, statement.previous, *(one.text.partition(" (")[0] for one in sources[:1]))
+        period = next((one for text in texts for one in figures_in(text) if one.kind == "period"), None)
+        if not period or not (today := self._today):
+            return []
+        shown = read_dates(" ".join(one.text for one in record))
+        starts = dict.fromkeys(known.readings[0] for one in shown for known in self._dates if known.has_year and known.same_day(one))
+        return list(filter(None, (time_left(start, period, today) for start in starts)))[:_TIME_LIMITS]
 
     @cached_property
     def _dates(self) -> list[Date]:
