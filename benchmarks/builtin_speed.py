@@ -12,11 +12,10 @@ from multiprocessing import get_context
 from pathlib import Path
 
 from benchmarks.grounding_data import SETS
-from judgeboard.judges.builtin.gate.judge import BuiltinJudge
-from judgeboard.judges.builtin.model.checker import shipped_checker
 from judgeboard.judges.builtin.model.files import READER
 from judgeboard.judges.gate.reading import draft_passages
 from judgeboard.judges.gate.verdict import Case
+from judgeboard.judges.specs import BUILTIN, builtin_judge
 
 Judging = Callable[[Case], object]
 
@@ -40,7 +39,7 @@ def plain() -> Judging:
 
 
 def builtin() -> Judging:
-    judge = BuiltinJudge(shipped_checker())
+    judge = builtin_judge(BUILTIN)
     judge.prepare()
     return judge.evaluate
 

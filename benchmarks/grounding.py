@@ -5,12 +5,10 @@ python -m benchmarks.grounding DATA_FOLDER [SET ...] [--part open|frozen] [--ver
 
 import argparse
 import json
-import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
-from statistics import median
 from typing import Any
 
 from tqdm import tqdm
@@ -32,7 +30,6 @@ _SECONDS_A_DRAFT = 600
 
 def verdict_on(name: str, row: Labelled, judge: BuiltinJudge) -> Verdict:
     """With the guards that run beside every judge, as the gate does."""
-    started = time.process_time()
     result = assess(judge, row.case, Deadline.after(_SECONDS_A_DRAFT))
     passed = result.verdict == "pass" and (bool(result.responsive) or name not in _MUST_ALSO_ANSWER)
     return {
@@ -41,7 +38,6 @@ def verdict_on(name: str, row: Labelled, judge: BuiltinJudge) -> Verdict:
         **{field: getattr(row, field) for field in ("id", "source", "kind", "good")},
         "passed": None if result.verdict == "error" else passed,
         **{field: getattr(result, field) for field in ("verdict", "confidence", "responsive", "reason")},
-        "cpu_seconds": round(time.process_time() - started, 2),
     }
 
 
@@ -70,10 +66,7 @@ def accuracy(verdicts: Sequence[Verdict]) -> Accuracy:
 def table_row(name: str, verdicts: Sequence[Verdict]) -> str:
     one = accuracy(verdicts)
     rates = one.balanced_accuracy.show(), one.bad_passed.show(".0%"), one.good_blocked.show(".0%")
-    seconds = median(verdict["cpu_seconds"] for verdict in verdicts)
-    return (
-        f"| {name} | {one.cases} | {one.errors} | {' | '.join(rates)} | {one.auroc.show()} | {seconds:.1f} |"
-    )
+    return f"| {name} | {one.cases} | {one.errors} | {' | '.join(rates)} | {one.auroc.show()} |"
 
 
 def record_standing(verdicts: Sequence[Verdict]) -> None:
@@ -96,10 +89,8 @@ def main() -> None:
     parser.add_argument("--verdicts", type=Path, help="keeps each verdict, so that a run can be resumed")
     options = parser.parse_args()
     judge, frozen = BuiltinJudge(TrainedChecker(options.adapter)), options.part == "frozen"
-    print(
-        "| Set | Drafts | Errors | Balanced accuracy | Bad passed | Good blocked | AUROC | Median CPU seconds |"
-    )
-    print("|---" * 8 + "|")
+    print("| Set | Drafts | Errors | Balanced accuracy | Bad passed | Good blocked | AUROC |")
+    print("|---" * 7 + "|")
     judged = {}
     for name in options.sets or SETS:
         rows = [row for row in SETS[name](options.data) if row.frozen == frozen]

@@ -32,6 +32,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     from judgeboard.judges import specs
+    from judgeboard.judges.builtin.gate.judge import BuiltinJudge
+    from judgeboard.judges.builtin.model.checker import checker_with
     from judgeboard.judges.builtin.training.adapt import Adaptation
     from judgeboard.storage.adapters import StoredAdapter
     from judgeboard.storage.errors import InputError
@@ -39,7 +41,7 @@ def run(options: argparse.Namespace) -> int:
     start, target = specs.judge_name(options.judge), StoredAdapter(options.name.lower())
     if not specs.is_builtin(start) or len(specs.members(start)) > 1:
         raise InputError("Only builtin, or a judge that was trained from it, can be trained.")
-    old = specs.builtin_judge(start, specs.threshold_of(start))
+    old = BuiltinJudge(checker_with(specs.adapter_file(start)), specs.threshold_of(start))
     parent = None if start == specs.BUILTIN else StoredAdapter(start.partition(":")[2])
     examples = _examples(options)
     with _Stages() as progress:

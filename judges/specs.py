@@ -90,9 +90,9 @@ def gate_judge(spec: str | None = None) -> Judge:
 
 def builtin_judge(name: str, threshold: float = DEFAULT_THRESHOLD) -> "BuiltinJudge":
     from judgeboard.judges.builtin.gate.judge import BuiltinJudge
-    from judgeboard.judges.builtin.model.checker import checker_with
+    from judgeboard.judges.builtin.model.checker import checker_with, plain_checker
 
-    return BuiltinJudge(checker_with(adapter_file(name)), threshold, name)
+    return BuiltinJudge(checker_with(adapter_file(name)), threshold, name, plain_checker())
 
 
 def adapter_file(name: str) -> Path:

@@ -13,6 +13,7 @@ from judgeboard.judges.text.figures import Figure
 _TODAY = re.compile(r"\b(?:today(?:'s date)?|current (?:date|time)|now|as of)(?: is|:) $", re.I)
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _TIME = re.compile(r"^T(\d\d:\d\d)[\d:.]*Z?")
+_MOST_STARTS = 50
 _NEAR, _COUNTED_IN_DAYS, _LONGEST_PERIOD = 14, 200, 1000
 
 
@@ -38,7 +39,7 @@ def date_notes(
     statement: str, known: Sequence[Date], periods: Sequence[Figure], today: date | None
 ) -> Iterator[str]:
     """For each date that the case does not give, a way to reach it from one that it does."""
-    starts = list(dict.fromkeys(one.readings[0] for one in known if _is_certain(one)))
+    starts = list(dict.fromkeys(one.readings[0] for one in known if _is_certain(one)))[:_MOST_STARTS]
     for said in read_dates(statement):
         if not any(said.same_day(one) for one in known):
             reached = (

@@ -74,7 +74,9 @@ class Evidence:
         spare = source * (
             1 if not self._sources.excerpts else (len(self._record.excerpts) > _LONG_RECORD) / 3
         )
-        closest = self._sources.closest(query, " ".join([hint, *(one.text for one in opening)]), source - spare)
+        closest = self._sources.closest(
+            query, " ".join([hint, *(one.text for one in opening)]), source - spare
+        )
         return (
             self._products.applicable(closest, f"{statement.text} {hint}"),
             list(dict.fromkeys([*self._record.closest(query, hint, record + spare), *opening])),
@@ -116,14 +118,21 @@ class Evidence:
             periods = [figure for figure in figures if figure.kind == "period"]
             yield from date_notes(said, self._dates, periods, self._today)
 
-    def _time_limits(self, statement: Statement, sources: Sequence[Excerpt], record: Sequence[Excerpt]) -> list[str]:
+    def _time_limits(
+        self, statement: Statement, sources: Sequence[Excerpt], record: Sequence[Excerpt]
+    ) -> list[str]:
         """How the period nearest to the statement stands, counted from the record's dates."""
         texts = (statement.text, statement.previous, *(one.text.partition(" (")[0] for one in sources[:1]))
         period = next((one for text in texts for one in figures_in(text) if one.kind == "period"), None)
         if not period or not (today := self._today):
             return []
         shown = read_dates(" ".join(one.text for one in record))
-        starts = dict.fromkeys(known.readings[0] for one in shown for known in self._dates if known.has_year and known.same_day(one))
+        starts = dict.fromkeys(
+            known.readings[0]
+            for one in shown
+            for known in self._dates
+            if known.has_year and known.same_day(one)
+        )
         return list(filter(None, (time_left(start, period, today) for start in starts)))[:_TIME_LIMITS]
 
     @cached_property

@@ -15,12 +15,21 @@ from judgeboard.judges.gate.verdict import DEFAULT_THRESHOLD, Case, Evaluation, 
 # A statement in doubt is read again with more of the source, in case its evidence was not among the closest.
 SURE, WIDER = 0.65, 2.0
 _LEAST_RELEVANCE = 0.4
-_CANDIDATES, _PLAIN_CONFLICT = 2, 0.5
+_CANDIDATES, _PLAIN_CONFLICT = 2, 0.8
 
 
 class BuiltinJudge:
-    def __init__(self, checker: Checker, threshold: float = DEFAULT_THRESHOLD, name: str = "builtin") -> None:
-        self.name, self.threshold, self.checker = name, threshold, checker
+    def __init__(
+        self,
+        checker: Checker,
+        threshold: float = DEFAULT_THRESHOLD,
+        name: str = "builtin",
+        plain: Checker | None = None,
+    ) -> None:
+        """`plain` is the checker without its adapter, which is the better at naming the passage that a faulty
+        statement contradicts. Without it the verdicts are the same, and come sooner, but name no passage.
+        """
+        self.name, self.threshold, self.checker, self._plain = name, threshold, checker, plain
 
     @property
     def version(self) -> str:
@@ -36,7 +45,7 @@ class BuiltinJudge:
             raise JudgeError(Cause.BAD_INPUT, f"The {'source' if statements else 'draft'} has no words.")
         readings = self.read(statements, evidence)
         findings = tuple(
-            self._finding(case, statement, reading, evidence)
+            self._finding(case, statement, evidence)
             for statement, reading in zip(statements, readings, strict=True)
             if reading.supported < self.threshold
         )
@@ -65,10 +74,10 @@ class BuiltinJudge:
             or self.checker.read([relevance_pair(case)])[0].supported >= _LEAST_RELEVANCE
         )
 
-    def _finding(self, case: Case, statement: Statement, reading: Reading, evidence: Evidence) -> Finding:
+    def _finding(self, case: Case, statement: Statement, evidence: Evidence) -> Finding:
         quote = case.draft[slice(*statement.span)]
         said = quote.rstrip(".!")
-        against = self._conflicting(statement, evidence) if reading.contradicted > reading.unstated else None
+        against = self._conflicting(statement, evidence)
         if against is None:
             return Finding("unsupported", quote, statement.span, f"The source does not support “{said}”.")
         passage = case.grounds.text[slice(*against.span)]
@@ -77,8 +86,10 @@ class BuiltinJudge:
 
     def _conflicting(self, statement: Statement, evidence: Evidence) -> Excerpt | None:
         """Of the closest excerpts, the one that most plainly contradicts the statement by itself."""
+        if not self._plain:
+            return None
         closest = [one for shelf in evidence.excerpts(statement) for one in shelf[:_CANDIDATES]]
-        alone = self.checker.read([(paragraphs_of([one])[0], statement.text) for one in closest])
+        alone = self._plain.read([(paragraphs_of([one])[0], statement.text) for one in closest])
         chances = {one: reading.contradicted for one, reading in zip(closest, alone, strict=True)}
         return max(
             (one for one in closest if chances[one] > _PLAIN_CONFLICT), key=chances.__getitem__, default=None

@@ -19,18 +19,26 @@ class Products:
         """The customer's products are those values of the record that a page's title names."""
         self._embed = embed
         titles = " | ".join(dict.fromkeys(one.title for one in excerpts))
-        values = (one.text.partition(" (")[0] for one in passages if one.from_record and " > " not in one.label)
+        values = (
+            one.text.partition(" (")[0] for one in passages if one.from_record and " > " not in one.label
+        )
         names = [name for name in dict.fromkeys(values) if name[:1].isupper() and len(name) <= _LONGEST_NAME]
         held = [name for name in names[:_MOST_NAMES] if _names(titles, name)]
         self._held = held
-        self._own_pages = {one.title for one in excerpts if any(_names(one.searchable, name) for name in held)}
+        self._own_pages = {
+            one.title for one in excerpts if any(_names(one.searchable, name) for name in held)
+        }
         # A page is about another product if its title has a name that the customer's own pages never use.
-        self._own_words = set(content_words(" ".join(one.searchable for one in excerpts if one.title in self._own_pages)))
+        self._own_words = set(
+            content_words(" ".join(one.searchable for one in excerpts if one.title in self._own_pages))
+        )
 
     def applicable(self, excerpts: Sequence[Excerpt], talk: str) -> list[Excerpt]:
         """`talk` is what is being said. A product that it names is never set aside."""
         own = [one for one in excerpts if one.title in self._own_pages]
-        others = [one for one in excerpts if one.title not in self._own_pages and self._is_foreign(one.title, talk)]
+        others = [
+            one for one in excerpts if one.title not in self._own_pages and self._is_foreign(one.title, talk)
+        ]
         if not own or not others:
             return list(excerpts)
         vectors = self._embed([f"{one.context} {one.text}" for one in (*own, *others)])

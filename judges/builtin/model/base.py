@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from safetensors import SafetensorError
-from safetensors.torch import load_file, safe_open, save
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import load_file, save
 from tokenizers import Tokenizer
 from torch import Tensor
 

@@ -23,7 +23,8 @@ Pair = tuple[str, str]
 """A premise and a statement. A blank line parts the premise's paragraphs, and pairs that are read in one call
 share the work on any paragraph that they have in common."""
 _REMEMBERED, _TEXTS_A_PASS = 10_000, 32
-_Key, _Value = TypeVar("_Key"), TypeVar("_Value")
+_Key = TypeVar("_Key")
+_Value = TypeVar("_Value")
 # One reading at a time uses every core, and keeps the memory of many threads within bounds.
 _working = PerProcess(threading.RLock)
 
@@ -91,6 +92,11 @@ class TrainedChecker:
 
 def shipped_checker() -> TrainedChecker:
     return checker_with(SHIPPED_ADAPTER)
+
+
+@cache
+def plain_checker() -> TrainedChecker:
+    return TrainedChecker(None)
 
 
 def checker_with(adapter_file: Path) -> TrainedChecker:

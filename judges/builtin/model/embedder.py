@@ -26,7 +26,7 @@ class _Layer:
         self._norm = weights.norm(f"{name}.output")
 
     def __call__(self, states: Tensor, lengths: list[int]) -> Tensor:
-        attended = torch.cat([self._attend(text) for text in self._project(states).split(lengths)])
+        attended = torch.cat([self._attend(text) for text in torch.split(self._project(states), lengths)])
         states = self._mix_norm(self._mix(attended) + states)
         return self._norm(self._narrow(gelu(self._widen(states))) + states)
 
@@ -61,4 +61,4 @@ class Embedder:
         states = self._norm(torch.cat([self._words[ids] + self._positions[: len(ids)] for ids in encoded]))
         for layer in self._layers:
             states = layer(states, lengths)
-        return normalize(torch.stack([text.mean(0) for text in states.split(lengths)])).cpu()
+        return normalize(torch.stack([text.mean(0) for text in torch.split(states, lengths)])).cpu()

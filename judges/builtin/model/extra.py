@@ -7,8 +7,8 @@ from judgeboard.judges.errors import Cause, JudgeError
 
 
 @cache
-def require_extra(*others: str) -> None:
-    for module in ("torch", "safetensors", "tokenizers", "huggingface_hub", *others):
+def require_extra() -> None:
+    for module in ("torch", "safetensors", "tokenizers", "huggingface_hub"):
         if not find_spec(module):
             raise JudgeError(
                 Cause.SETUP,

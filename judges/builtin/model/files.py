@@ -24,10 +24,6 @@ class BaseModel:
         return os.environ.get(self.setting) or self.default
 
     @property
-    def pinned_name(self) -> str:
-        return f"{self.name}@{self._revision or 'main'}"
-
-    @property
     def _revision(self) -> str | None:
         return self.revision if self.name == self.default else None
 

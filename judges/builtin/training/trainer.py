@@ -27,14 +27,14 @@ def unit_key(unit: Unit, lap: int) -> str:
 
 
 class Trainer:
-    def __init__(self, base: Base, start: Path | None, checkpoint: Path, rate: float = _RATE) -> None:
+    def __init__(self, base: Base, start: Path | None, checkpoint: Path) -> None:
         """Goes on from `checkpoint` if there is one, or else from the adapter at `start`, or else from nothing."""
-        self._base, self._checkpoint, self._rate = base, checkpoint, rate
+        self._base, self._checkpoint = base, checkpoint
         blank = base.network.blank_adapter(_RANK, torch.Generator().manual_seed(0))
         self._adapter = base.load_adapter(start) if start else blank
         self._average = {name: tensor.clone() for name, tensor in self._adapter.items()}
         self._weights = [self._adapter[name].requires_grad_() for name in sorted(self._adapter)]
-        self._optimiser = torch.optim.AdamW(self._weights, rate, betas=(0.9, 0.98), weight_decay=0.0)
+        self._optimiser = torch.optim.AdamW(self._weights, _RATE, betas=(0.9, 0.98), weight_decay=0.0)
         self._sum = [torch.zeros_like(weight) for weight in self._weights]
         self._steps = self._waiting = 0
         self.losses: dict[str, list[float]] = {}
@@ -74,7 +74,7 @@ class Trainer:
     @torch.no_grad()
     def _step(self) -> None:
         self._steps += 1
-        self._optimiser.param_groups[0]["lr"] = self._rate * min(1.0, self._steps / _WARM_UP)
+        self._optimiser.param_groups[0]["lr"] = _RATE * min(1.0, self._steps / _WARM_UP)
         for weight, total in zip(self._weights, self._sum, strict=True):
             weight.grad = total / self._waiting
             total.zero_()

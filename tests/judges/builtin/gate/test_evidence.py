@@ -109,17 +109,25 @@ def test_the_shipped_lessons_hold_no_stray_mark_and_never_teach_one_pair_both_wa
     assert not sound & faulty
 
 
-@pytest.mark.parametrize(("days", "shown"), [(14, "so that period is over"), (30, "so that period is not over")])
+@pytest.mark.parametrize(
+    ("days", "shown"), [(14, "so that period is over"), (30, "so that period is not over")]
+)
 def test_code_says_whether_a_time_limit_has_run_out(days, shown):
     assert shown in premise_for(f"You have {days} days from your payment to Oak.")
 
 
 @pytest.mark.parametrize(
     ("other", "question", "is_shown"),
-    [("Green Card", "", False), ("Business Gold Card", "", False), ("Green Card", "And on the Green Card?", True)],
+    [
+        ("Green Card", "", False),
+        ("Business Gold Card", "", False),
+        ("Green Card", "And on the Green Card?", True),
+    ],
 )
 def test_another_products_rule_is_set_aside_unless_it_is_asked_about(other, question, is_shown):
     pages = ["# Your Gold Card\n\nThe cash limit is £900.", f"# {other}\n\nThe cash limit is £300."]
-    case = Case(question, grounds_of(pages, {"product": "Gold Card"}), "You can take out cash up to a limit of £300.")
+    case = Case(
+        question, grounds_of(pages, {"product": "Gold Card"}), "You can take out cash up to a limit of £300."
+    )
     premise = Evidence(case, lambda texts: np.ones((len(texts), 1))).pair(statements_of(case)[0])[0]
     assert ("£900" in premise, "£300" in premise) == (True, is_shown)

@@ -36,7 +36,7 @@ class ScriptedChecker:
 
 
 def evaluate(reading_of, draft, question="", policy=POLICY, threshold=0.5):
-    return BuiltinJudge(ScriptedChecker(reading_of), threshold).evaluate(
+    return BuiltinJudge(ScriptedChecker(reading_of), threshold, plain=ScriptedChecker(reading_of)).evaluate(
         Case(question, grounds_of([policy]), draft)
     )
 
