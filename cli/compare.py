@@ -17,9 +17,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
+    from judgeboard.judges.rubric.cells import load_cells
     from judgeboard.judges.rubric.links import runs_link
     from judgeboard.judges.rubric.verdicts import compare_scorings, scorings_to_compare
-    from judgeboard.judges.stats.comparison import ALL_PROMPTS, readable
+    from judgeboard.judges.stats.comparison import ALL_PROMPTS
+    from judgeboard.judges.stats.readable import readable
     from judgeboard.storage.clinical.runs import find_run
     from judgeboard.storage.database import open_database
 
@@ -27,7 +29,7 @@ def run(options: argparse.Namespace) -> int:
     pair = scorings_to_compare(
         database, find_run(database, options.before), find_run(database, options.after), options.judge
     )
-    found = compare_scorings(database, *pair)
+    found = compare_scorings(*pair, *(load_cells(database, scoring) for scoring in pair))
     links = [
         runs_link(pair[bool(row["item_after"])], row["item_after"] or row["item_before"], row["dimension"])
         for row in found.regressions.to_dict("records")

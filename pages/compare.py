@@ -12,7 +12,8 @@ from judgeboard.judges.rubric.links import runs_query
 from judgeboard.judges.rubric.prompt_changes import PromptChanges, prompt_changes
 from judgeboard.judges.rubric.rubrics import Rubrics
 from judgeboard.judges.rubric.verdicts import compare_scorings, scorings_to_compare
-from judgeboard.judges.stats.comparison import ALL_PROMPTS, Comparison, readable
+from judgeboard.judges.stats.comparison import ALL_PROMPTS, Comparison
+from judgeboard.judges.stats.readable import readable
 from judgeboard.pages.charts.heatmap import difference_grid, heatmap
 from judgeboard.pages.charts.profile import trend_chart
 from judgeboard.pages.components import safe
@@ -20,8 +21,13 @@ from judgeboard.pages.components.frame import frame
 from judgeboard.pages.components.markup import Tone, counted, muted, panel, strong, table, word_diff
 from judgeboard.pages.components.paging import one_page, tabbed
 from judgeboard.pages.components.plots import plot
-from judgeboard.pages.components.run_choice import all_runs, choose_run, linked_choice, say_what_is_gone
-from judgeboard.storage.clinical.reviews import latest_review_id
+from judgeboard.pages.components.run_choice import (
+    all_runs,
+    cells_of,
+    choose_run,
+    linked_choice,
+    say_what_is_gone,
+)
 from judgeboard.storage.clinical.score import rubric_of
 from judgeboard.storage.clinical.scorings import Scoring, trend
 from judgeboard.storage.database import Database
@@ -43,7 +49,7 @@ def draw(database: Database) -> None:
     for run in (first, second):
         say_what_is_gone(database, run)
     before, after = scorings_to_compare(database, first, second)
-    found = comparison(database, str(database.path), before, after, latest_review_id(database))
+    found = comparison(database, before, after)
     rubrics = rubrics_of(database, after.rubric_digest)
     tone: Tone = "bad" if len(found.regressions) else "warn" if found.doubts or found.critical[1] else "good"
     safe.notice("\n".join(found.verdict), tone)
@@ -59,11 +65,20 @@ def draw(database: Database) -> None:
     tabbed(views)
 
 
+def comparison(database: Database, before: Scoring, after: Scoring) -> Comparison:
+    """Most of what reviewers save changes no finding, so it leaves the comparison as it was."""
+    cells = [cells_of(database, scoring) for scoring in (before, after)]
+    findings = [
+        one.loc[one.alarm, ["item_id", "dimension", "finding", "person_checks"]].to_csv() for one in cells
+    ]
+    return _compared(str(database.path), before, after, findings, cells)
+
+
 @st.cache_resource(max_entries=8, show_spinner=False)
-def comparison(
-    _database: Database, path: str, before: Scoring, after: Scoring, latest_review: str
+def _compared(
+    path: str, before: Scoring, after: Scoring, findings: list[str], _cells: list[pd.DataFrame]
 ) -> Comparison:
-    return compare_scorings(_database, before, after)
+    return compare_scorings(before, after, *_cells)
 
 
 def regressions(found: Comparison, rubrics: Rubrics, before: Scoring, after: Scoring) -> None:
@@ -83,7 +98,7 @@ def regressions(found: Comparison, rubrics: Rubrics, before: Scoring, after: Sco
 def evidence_links(row: dict[Any, Any], before: Scoring, after: Scoring) -> Markup:
     """Each opens in a new tab, so that the list keeps its place."""
     return Markup(" · ").join(
-        Markup('<a href="runs?{}" target="_blank">{}</a>').format(
+        Markup('<a href="runs?{}" target="_blank" style="color: inherit">{}</a>').format(
             urlencode(runs_query(scoring, row[f"item_{side}"], row["dimension"])), side.title()
         )
         for side, scoring in (("after", after), ("before", before))

@@ -26,7 +26,9 @@ _FORM = "Score outputs"
 
 def draw(database: Database) -> None:
     start: Start = st.session_state.setdefault("start", Start())
-    with start.lock:  # The session remembers the job, since a second click arrives with the address as it was.
+    with (
+        start.lock
+    ):  # The session remembers the job, since a second click arrives with the address as it was.
         started = start.job_id
     if started and st.query_params.get("view", _FORM) == _FORM:
         st.query_params["job"] = str(started)

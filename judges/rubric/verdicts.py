@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import pandas as pd
+
 from judgeboard.judges.rubric.cells import load_cells
 from judgeboard.judges.stats.comparison import Comparison, compare_cells
 from judgeboard.judges.stats.differences import FEWEST_PATIENTS
@@ -32,8 +34,9 @@ def mismatches(before: Scoring, after: Scoring) -> list[str]:
     return found
 
 
-def compare_scorings(database: Database, before: Scoring, after: Scoring) -> Comparison:
-    comparison = compare_cells(load_cells(database, before), load_cells(database, after))
+def compare_scorings(before: Scoring, after: Scoring, *cells: pd.DataFrame) -> Comparison:
+    """`cells` are those of the two scorings."""
+    comparison = compare_cells(*cells)
     return replace(comparison, doubts=mismatches(before, after) + comparison.doubts)
 
 

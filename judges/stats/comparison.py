@@ -1,9 +1,8 @@
 """Whether the second of two scorings is worse than the first."""
 
 import math
-from collections import defaultdict
+from collections import defaultdict, namedtuple
 from dataclasses import dataclass
-from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -14,7 +13,6 @@ from judgeboard.judges.stats import cases
 from judgeboard.judges.stats.cases import Scores, has_score
 from judgeboard.judges.stats.differences import SMALLEST_DROP, differences
 from judgeboard.judges.stats.doubts import doubts_about
-from judgeboard.judges.stats.intervals import Estimate
 from judgeboard.storage.clinical.inputs import prompt_key
 
 ALL_PROMPTS = ""
@@ -24,11 +22,12 @@ _SHARED_TO_PAIR = 0.8
 _CELL = ["rubric", "prompt_name", "dimension"]
 _FIELDS = [*_CELL, "case", "transcript", "item_id", "status", "score", "safety", "unknown", "unjudged"]
 _FIELDS += ["critical_checks", "person_checks"]
+_Row = namedtuple("_Row", _FIELDS)  # type: ignore[misc]
 _FIGURES = ["before", "after", "difference", "low", "high", "patients", "unscored_before", "unscored_after"]
 _COLUMNS = [*_CELL, "safety", "of_outputs", *_FIGURES, "regression"]
 _EVIDENCE = ["case", "checks", "item_before", "item_after"]
-_FALL, _PROMPT = "Lower, beyond chance", "The prompt scores lower"
-_REASONS = (*cases.REASONS, _FALL, _PROMPT)
+FALL, _PROMPT = "Lower, beyond chance", "The prompt scores lower"
+_REASONS = (*cases.REASONS, FALL, _PROMPT)
 Cell = tuple[str, str, str]
 """A rubric, a prompt and a dimension."""
 Family = dict[Cell, tuple[list[Any], list[Any]]]
@@ -75,9 +74,7 @@ def compare_cells(before: pd.DataFrame, after: pd.DataFrame) -> Comparison:
         )
         for cells in (before, after)
     )
-    sides: list[Scores] = [
-        list(cells[_FIELDS].fillna({"case": "", "transcript": ""}).itertuples()) for cells in (before, after)
-    ]
+    sides = _rows(before), _rows(after)
     earlier, later = ([one for one in side if one.case] for side in sides)
     first, second = (set(map(_consultation, side)) for side in (earlier, later))
     paired = len(first & second) >= _SHARED_TO_PAIR * max(len(second), 1)
@@ -97,6 +94,11 @@ def compare_cells(before: pd.DataFrame, after: pd.DataFrame) -> Comparison:
     doubts = doubts_about(before, after, table) + [f"{errors} items ended in judge errors."] * bool(errors)
     was, now = (int((cells.alarm & (cells.finding != "overturned")).sum()) for cells in (before, after))
     return Comparison(table, regressions, paired, doubts, errors, (was, now))
+
+
+def _rows(cells: pd.DataFrame) -> Scores:
+    filled = cells[_FIELDS].fillna({"case": "", "transcript": ""})
+    return list(map(_Row._make, zip(*(filled[name].tolist() for name in _FIELDS), strict=True)))
 
 
 def _tables(means: list[dict[str, Any]], worse: list[dict[str, Any]]) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -140,13 +142,17 @@ def _scored(side: Scores) -> dict[tuple[str, str], list[Any]]:
     return units
 
 
+def _mean(scores: Scores) -> float:
+    return float(scores[0].score if len(scores) == 1 else sum(one.score for one in scores) / len(scores))
+
+
 def _mean_rows(cells: Family, paired: bool) -> list[dict[str, Any]]:
     observed: tuple[list[tuple[int, str, float]], ...] = ([], [])
     for position, sides in enumerate(cells.values()):
         first, second = map(_scored, sides)
         for observations, units in zip(observed, (first, second), strict=True):
             observations += [
-                (position, (first[unit] if paired else scores)[0].case, fmean(one.score for one in scores))
+                (position, (first[unit] if paired else scores)[0].case, _mean(scores))
                 for unit, scores in units.items()
                 if not paired or (unit in first and unit in second)
             ]
@@ -157,7 +163,7 @@ def _mean_rows(cells: Family, paired: bool) -> list[dict[str, Any]]:
         unscored = [sum(not has_score(one) for one in side) for side in (before, after)]
         limit = _CHANCE_FOR_ALL if cell[1] == ALL_PROMPTS else _CHANCE_FOR_PROMPTS
         fell = change <= -SMALLEST_DROP and found.chance[n] <= limit
-        reason = _FALL * bool(fell) if either.case else _PROMPT * bool(change < 0)
+        reason = FALL * bool(fell) if either.case else _PROMPT * bool(change < 0)
         row = dict(
             zip(_COLUMNS, [*cell, either.safety, bool(either.case), *figures, *unscored, reason], strict=True)
         )
@@ -169,33 +175,3 @@ def _furthest_fall(before: Scores, after: Scores) -> tuple[Any, Any]:
     earlier = {unit: cases.worst(scores) for unit, scores in _scored(before).items()}
     pairs = [(earlier.get(unit), cases.worst(scores)) for unit, scores in _scored(after).items()]
     return min(pairs, key=lambda pair: pair[1].score - (pair[0].score if pair[0] else 5))
-
-
-def readable(rows: pd.DataFrame) -> pd.DataFrame:
-    """Differences or regressions, as people read them."""
-    listed = [
-        [
-            row["prompt_name"] or "All prompts",
-            row["dimension"],
-            _case(row),
-            *(_figure(row, side) for side in ("before", "after")),
-            Estimate(
-                *(None if np.isnan(row[key]) else row[key] for key in ("difference", "low", "high"))
-            ).show("+.2f"),
-            row["regression"] + f" ({', '.join(row.get('checks', []))})" * bool(row.get("checks")),
-        ]
-        for row in rows.to_dict("records")
-    ]
-    return pd.DataFrame(listed, columns=["Prompt", "Dimension", "Case", "Before", "After", "Change", "Why"])
-
-
-def _case(row: dict[Any, Any]) -> str:
-    case = str(row.get("case") or "the prompt")
-    return f"worst: {case}" if row["regression"] == _FALL else case
-
-
-def _figure(row: dict[Any, Any], side: str) -> str:
-    score, unscored = row[side], row[f"unscored_{side}"]
-    if row["regression"] in cases.REASONS and "case" in row:
-        return "unscored" if unscored else "-" if np.isnan(score) else f"{score:.0f}"
-    return ("-" if np.isnan(score) else f"{score:.2f}") + f" ({unscored} unscored)" * bool(unscored)

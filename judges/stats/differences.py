@@ -63,7 +63,8 @@ def _by_patient(cells: int, observations: Observations) -> tuple[Matrix, Matrix]
 
 
 def _means(sums: Matrix, counts: Matrix, weights: NDArray[np.int64]) -> Matrix:
-    return (sums @ weights.T) / (counts @ weights.T)
+    totals = np.vstack([sums, counts]) @ weights.astype(np.float64).T
+    return totals[: len(sums)] / totals[len(sums) :]
 
 
 def _shuffles(before: int, after: int, paired: bool) -> NDArray[np.int64]:

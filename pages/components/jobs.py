@@ -15,7 +15,7 @@ from judgeboard.storage.jobs import Job, active_job, cancel_job, create_job, cur
 
 _starting = threading.Lock()
 _TONES: dict[str, Tone] = {
-    "done": "good",
+    "done": "plain",  # That a job ended says nothing of what it found.
     "failed": "bad",
     "interrupted": "bad",
     "cancelled": "warn",
@@ -48,7 +48,9 @@ def show_job(database: Database, job: Job) -> None:
         heading = box(
             "row", pill(job.status.capitalize(), _TONES[job.status]), box("text", strong(job.title))
         )
-        safe.show(heading, muted(" · ".join(filter(None, [moment(job.created_at), progress, job.message]))))
+        outcome, _, details = job.message.partition("\n")
+        about = " · ".join(filter(None, [moment(job.created_at), progress, details]))
+        safe.show(heading, box("text", outcome) if outcome else None, muted(about))
 
 
 def retry_or_dismiss(database: Database, job: Job) -> None:
