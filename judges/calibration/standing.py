@@ -9,6 +9,7 @@ from judgeboard.judges import specs
 from judgeboard.judges.gate.verdict import DEFAULT_THRESHOLD
 from judgeboard.storage.calibrations import Calibration, find_calibrations
 from judgeboard.storage.database import Database, open_database
+from judgeboard.storage.errors import JudgeboardError
 
 SHIPPED = Path(__file__).parents[1] / "data" / "builtin_accuracy.json"
 NO_BETTER_THAN_CHANCE = "It did no better than chance: do not rely on it."
@@ -48,20 +49,20 @@ def standing_of(judge: str) -> Standing:
             return _standing(summary, f"{name}, {one.created_at[:10]}")
     if judge == specs.BUILTIN and threshold == DEFAULT_THRESHOLD and SHIPPED.exists():
         shipped = json.loads(SHIPPED.read_text(encoding="utf-8"))
-        if shipped["judge_version"] == _builtin_version():
+        if shipped["judge_version"] == specs.gate_judge_version(judge, clinical=False):
             return _standing(shipped["summary"], shipped["measured_on"])
     return Standing("Miss rate not measured.")
 
 
-def _builtin_version() -> str:
-    return specs.gate_judge_version(specs.BUILTIN, clinical=False)
-
-
 def _is_unchanged(database: Database, measured: Calibration) -> bool:
     members = specs.members(measured.judge)
-    # Only the built-in judge's version is known without asking a server.
-    if specs.BUILTIN in members and f",{_builtin_version()}," not in f",{measured.judge_version},":
-        return False
+    # Only a built-in judge's version is known without asking a server.
+    for member in filter(specs.is_builtin, members):
+        try:
+            if f",{specs.gate_judge_version(member, clinical=False)}," not in f",{measured.judge_version},":
+                return False
+        except JudgeboardError:  # An old record may name an adapter that has since been removed.
+            return False
     if len(members) > 1 and measured.member_thresholds is None:  # They were not recorded.
         return not any(database.setting(f"threshold:{member}") for member in members)
     return measured.member_thresholds == member_thresholds(measured.judge)

@@ -36,7 +36,7 @@ def possible_thresholds(judge: str) -> list[float]:
     if len(specs.members(judge)) > 1:
         return []
     steps = [percent / 100 for percent in range(5, 100, 5)]
-    return steps if judge == specs.BUILTIN else [step for step in steps if step >= DEFAULT_THRESHOLD]
+    return steps if specs.is_builtin(judge) else [step for step in steps if step >= DEFAULT_THRESHOLD]
 
 
 def _halves(results: Sequence[CaseResult]) -> tuple[list[CaseResult], list[CaseResult]]:

@@ -4,13 +4,12 @@ from typing import Any
 
 from sqlalchemy import delete, select, union_all
 
+from judgeboard.storage.batches import delete_in_batches
 from judgeboard.storage.changes import record_change
 from judgeboard.storage.clinical.erasure import erase
 from judgeboard.storage.clinical.runs import Run, load_captures
 from judgeboard.storage.database import Database
 from judgeboard.storage.schema.clinical import captures, items, review_notes, reviews, runs, scorings
-
-_OUTPUTS_A_WRITE = 500
 
 
 def remove_run(database: Database, name: str, run: Run | None, staged_files: int, person: str) -> None:
@@ -20,13 +19,9 @@ def remove_run(database: Database, name: str, run: Run | None, staged_files: int
         record_change(connection, "run", name, person, {"outputs": len(ids), "staged": staged_files}, None)
     if not run:
         return
-    with database.write() as connection:
-        connection.execute(delete(review_notes).where(review_notes.c.review_id.in_(_only_about(run))))
+    delete_in_batches(database, review_notes, review_notes.c.review_id.in_(_only_about(run)))
     erase(database, ids, cutoff="")
-    some = select(captures.c.id).filter_by(run_id=run.id).limit(_OUTPUTS_A_WRITE)
-    for _ in range(0, len(ids), _OUTPUTS_A_WRITE):  # A live gate call must not wait behind one long write.
-        with database.write_a_batch() as connection:
-            connection.execute(delete(captures).where(captures.c.id.in_(some)))
+    delete_in_batches(database, captures, captures.c.run_id == run.id)
     with database.write() as connection:
         connection.execute(delete(runs).filter_by(id=run.id))
 

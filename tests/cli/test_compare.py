@@ -139,8 +139,9 @@ def test_on_new_patients_a_critical_failure_counts_if_it_is_commoner(cli, score,
 
 
 def test_a_dimension_that_lost_its_scores_does_not_pass(compare, server):
+    risk = {check.id for check in load_rubrics().output_quality.dimension("risk_documentation").checks}
     server.respond = lambda call: {
-        check: answer | {"result": "not_applicable"} if call.tagged("output") and "risk" in check else answer
+        check: answer | {"result": "not_applicable"} if call.tagged("output") and check in risk else answer
         for check, answer in agreeable(call).items()
     }
     status, found, _ = compare(spoil=lambda *_: "Reworded.")
