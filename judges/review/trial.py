@@ -51,7 +51,7 @@ def plan_trial(
         raise InputError("The prompt is blank.")
     if not cases:
         raise InputError("Choose at least one patient.")
-    if not generator or (generator := specs.judge_name(generator)) == specs.BUILTIN or "," in generator:
+    if not generator or specs.is_builtin(generator := specs.judge_name(generator)) or "," in generator:
         raise InputError("Choose one language model to write the section, such as ollama:llama3.3.")
     specs.model(generator).version(clinical=True)
     specs.gate_judge_version(scoring.judge, clinical=True)
