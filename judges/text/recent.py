@@ -1,20 +1,20 @@
 """Remembering what was read from recent texts, so that a policy is parsed once for many calls."""
 
+import math
 from collections.abc import Callable
 from functools import lru_cache, wraps
 from typing import Concatenate, ParamSpec, TypeVar
 
 _P = ParamSpec("_P")
 _Read = TypeVar("_Read")
-_KEPT_UP_TO = {4_000: 512, 50_000: 32}
+_KEPT_UP_TO = {4_000: 512, 50_000: 32, math.inf: 4}
 """How many texts are kept of each length. What is read from a text takes some 25 times its room."""
-_LONG_KEPT = 4
 
 
 def recent(read: Callable[Concatenate[str, _P], _Read]) -> Callable[Concatenate[str, _P], _Read]:
     """Like `lru_cache` for a function of a text, but it keeps fewer long texts than short ones."""
     caches: dict[float, Callable[..., _Read]] = {
-        length: lru_cache(kept)(read) for length, kept in {**_KEPT_UP_TO, float("inf"): _LONG_KEPT}.items()
+        length: lru_cache(kept)(read) for length, kept in _KEPT_UP_TO.items()
     }
 
     @wraps(read)
