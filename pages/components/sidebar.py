@@ -10,6 +10,7 @@ from judgeboard.judges.deadline import in_background
 from judgeboard.judges.errors import Cause, JudgeError
 from judgeboard.judges.gate.writers import EXTRACTIVE
 from judgeboard.judges.probe import Probe, probe
+from judgeboard.judges.providers.model import PROVIDERS
 from judgeboard.pages.components import safe
 from judgeboard.storage.errors import JudgeboardError
 from judgeboard.storage.limits import MAX_NAME_CHARACTERS
@@ -31,13 +32,13 @@ def _ollama_judges() -> tuple[list[str], str]:
 
 def _offered() -> list[str]:
     configured = [*specs.members(specs.judge_name()), specs.writer_name(None, specs.BUILTIN)]
-    names = [*configured, specs.BUILTIN, *_ollama_judges()[0], specs.DEFAULT_BEDROCK]
+    names = [*configured, specs.BUILTIN, *specs.trained_judges(), *_ollama_judges()[0], specs.DEFAULT_BEDROCK]
     return [name for name in dict.fromkeys(names) if name != EXTRACTIVE]
 
 
 def offered_models() -> list[str]:
     """The language models to choose from."""
-    return [name for name in _offered() if name != specs.BUILTIN]
+    return [name for name in _offered() if name.partition(":")[0] in PROVIDERS]
 
 
 def judge_chooser() -> None:
@@ -136,11 +137,11 @@ def your_name(last_given: str = "") -> str:
 
 
 @st.cache_resource(show_spinner=False)
-def _loading_builtin() -> Future[None]:
-    return in_background(specs.gate_judge(specs.BUILTIN).prepare)
+def _loading(name: str) -> Future[None]:
+    return in_background(lambda: specs.gate_judge(name).prepare())
 
 
 def warm_up() -> None:
     """Call it once the page is drawn, so that the model loads while the visitor reads."""
-    if specs.BUILTIN in st.session_state.get("judges", ()):
-        _loading_builtin()
+    for name in filter(specs.is_builtin, st.session_state.get("judges", ())):
+        _loading(name)

@@ -1,5 +1,6 @@
 """The Inbox's logic, which the console and the HTTP gate share."""
 
+import httpx
 import pytest
 
 from judgeboard.judges import run_evaluator_loop
@@ -99,8 +100,14 @@ def test_cases_are_grouped_while_a_real_ollama_is_stopped_and_retried_once_it_is
 ):
     require("Ollama", processes.find_ollama())
     monkeypatch.setenv("JUDGEBOARD_REWRITES", "0")
+    monkeypatch.setenv("JUDGEBOARD_DEADLINE", "900")
     with processes.real_ollama(tmp_path, "HuggingFaceTB/SmolLM2-135M-Instruct") as (address, _):
         monkeypatch.setenv("OLLAMA_HOST", address)
+        # Several threads spin against each other on a busy machine.
+        single = {"model": "smol", "from": "smol", "stream": False, "parameters": {"num_thread": 1}}
+        httpx.post(
+            f"http://{address}/api/create", json=single, trust_env=False, timeout=120
+        ).raise_for_status()
     ids = [run_evaluator_loop("When?", POLICY, draft=POLICY, judge="ollama:smol").record_id for _ in range(2)]
     assert [case.outage for case in desk.list_inbox(database)] == ["unreachable"] * 2
     assert (retry(database, "ollama:smol").status, open_case_counts(database)) == (
