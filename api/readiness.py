@@ -21,7 +21,8 @@ _OUTAGE_COUNTS_FOR_SECONDS = 10
 class Readiness:
     def __init__(self, gate: Gate) -> None:
         # The built-in judge is loaded before the port opens.
-        self._served = {*specs.members(gate.judge.name), gate.writer.name} - {specs.BUILTIN, EXTRACTIVE}
+        names = {*specs.members(gate.judge.name), gate.writer.name} - {EXTRACTIVE}
+        self._served = [name for name in names if not specs.is_builtin(name)]
         self._outages = 0
         self._latest_outage = (0.0, "")
 

@@ -17,7 +17,7 @@ _LONGEST_RETRY_AFTER = 60
 def usual_concurrency(gate: Gate) -> int:
     """Few for a model on this machine's own cores, where more would only queue out of our sight."""
     names = [*specs.members(gate.judge.name), gate.writer.name]
-    return min(2 if name == specs.BUILTIN else 4 if name.startswith("ollama:") else 64 for name in names)
+    return min(2 if specs.is_builtin(name) else 4 if name.startswith("ollama:") else 64 for name in names)
 
 
 class Turns:

@@ -33,7 +33,9 @@ def usual_workers(gate: Gate) -> int:
     """None for the built-in judge, which uses every core already and would be loaded once for each."""
     cores = os.cpu_count() or 1
     return (
-        0 if cores == 1 or specs.BUILTIN in specs.members(gate.judge.name) else min(cores, _MOST_BY_DEFAULT)
+        0
+        if cores == 1 or any(map(specs.is_builtin, specs.members(gate.judge.name)))
+        else min(cores, _MOST_BY_DEFAULT)
     )
 
 

@@ -10,8 +10,8 @@ from pathlib import Path
 
 DONE, CHECK_FAILED, BAD_INPUT, JUDGE_ERRORS = 0, 1, 2, 3
 JUDGE_HELP = (
-    "builtin, ollama:MODEL, bedrock:MODEL, openai-compat:MODEL or, for drafts, bedrock-guardrail:ID:VERSION "
-    "(default: $JUDGEBOARD_JUDGE, or builtin)"
+    "builtin, builtin:NAME, ollama:MODEL, bedrock:MODEL, openai-compat:MODEL or, for drafts, "
+    "bedrock-guardrail:ID:VERSION (default: $JUDGEBOARD_JUDGE, or builtin)"
 )
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
