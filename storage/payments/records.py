@@ -183,11 +183,3 @@ def remove_sample_records(connection: Connection) -> None:
     connection.execute(delete(case_actions).where(case_actions.c.sample))
     connection.execute(delete(gate_records).where(gate_records.c.origin == "sample"))
     connection.execute(delete(gate_days).where(gate_days.c.origin == "sample"))
-
-
-def __getattr__(name: str) -> Any:  # INTERIM
-    if name not in ("Search", "find_records", "daily_totals", "recorded_judges"):
-        raise AttributeError(name)
-    from judgeboard.storage.payments import search
-
-    return getattr(search, name)
