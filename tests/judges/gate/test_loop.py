@@ -140,11 +140,10 @@ def test_a_jury_shows_each_vote_and_never_counts_an_error_as_a_pass(
 
 @pytest.mark.model
 def test_the_four_scenarios_end_as_designed_under_the_built_in_judge():
+    def run(enquiry, draft):
+        return run_evaluator_loop(enquiry.question, draft=draft, deadline=600, **enquiry.grounds.to_dict())
+
     enquiries = [enquiry_of(scenario) for scenario in shipped_scenarios()]
-    outcomes = [run_evaluator_loop(one.question, one.context, draft=one.draft).outcome for one in enquiries]
+    outcomes = [run(one, one.draft).outcome for one in enquiries]
     assert outcomes == ["delivered", "rewritten", "rewritten", "escalated"]
-    edited = enquiries[0].draft.replace("£49.99", "£59.99")
-    assert (
-        run_evaluator_loop(enquiries[0].question, enquiries[0].context, draft=edited).evaluation.verdict
-        == "fail"
-    )
+    assert run(enquiries[0], enquiries[0].draft.replace("£49.99", "£59.99")).evaluation.verdict == "fail"
