@@ -12,7 +12,7 @@ from judgeboard.judges.gate.figure_standing import figures_in, trace_figures
 from judgeboard.judges.gate.reading import draft_passages, source_passages
 from judgeboard.judges.gate.verdict import Case
 from judgeboard.judges.text.dates import Date, read_dates
-from judgeboard.judges.text.retrieval import Embed, PassageIndex, Retriever
+from judgeboard.judges.text.retrieval import Embed, PassageIndex, Retriever, content_words
 
 ANSWERS = "The agent's reply answers what the customer asked, or asks for something needed to answer it."
 # Words of source, and of record, for a statement: so many, and so many more for each of its own words.
@@ -77,6 +77,10 @@ class Evidence:
         closest = self._sources.closest(
             query, " ".join([hint, *(one.text for one in opening)]), source - spare
         )
+        if statement.is_short_answer and breadth <= 1:
+            # Its own words would fetch the rule that it was wrongly taken from, which is on another subject.
+            asked = set(content_words(hint))
+            closest = [one for one in closest if asked.intersection(content_words(one.searchable))] or closest
         return (
             self._products.applicable(closest, f"{statement.text} {hint}"),
             list(dict.fromkeys([*self._record.closest(query, hint, record + spare), *opening])),

@@ -12,8 +12,8 @@ from judgeboard.judges.builtin.version import logic_digest
 from judgeboard.judges.errors import Cause, JudgeError
 from judgeboard.judges.gate.verdict import DEFAULT_THRESHOLD, Case, Evaluation, Finding
 
-# A statement in doubt is read again with more of the source, in case its evidence was not among the closest.
-SURE, WIDER = 0.65, 2.0
+_SURE, _PLAINLY_WRONG = 0.65, 0.9
+_NARROWER, _WIDER = 0.3, 2.0
 _LEAST_RELEVANCE = 0.4
 _CANDIDATES, _PLAIN_CONFLICT = 2, 0.8
 
@@ -61,11 +61,16 @@ class BuiltinJudge:
         )
 
     def read(self, statements: Sequence[Statement], evidence: Evidence) -> list[Reading]:
+        """A statement in doubt is read again. Figures and rules nearby can hide its support, so it is first shown the
+        closest excerpt alone. Its evidence may also not have been among the closest, so it is then shown more.
+        """
         readings = self.checker.read([evidence.pair(one) for one in statements])
-        doubted = [number for number, reading in enumerate(readings) if reading.supported < SURE]
-        again = self.checker.read([evidence.pair(statements[number], WIDER) for number in doubted])
-        for number, reading in zip(doubted, again, strict=True):
-            readings[number] = reading
+        for number, (statement, first) in enumerate(zip(statements, readings, strict=True)):
+            if first.supported < _SURE and first.contradicted < _PLAINLY_WRONG:
+                for breadth in (_NARROWER, _WIDER) if first.unstated > first.contradicted else (_WIDER,):
+                    (readings[number],) = self.checker.read([evidence.pair(statement, breadth)])
+                    if readings[number].supported >= _SURE:
+                        break
         return readings
 
     def _answers(self, case: Case) -> bool:

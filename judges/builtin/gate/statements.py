@@ -20,6 +20,7 @@ class Statement:
     """Its words, after any that it cannot be understood without."""
     previous: str
     """The sentence before it, which says what "it" and "that" mean."""
+    is_short_answer: bool
 
 
 def last_words(text: str, count: int) -> str:
@@ -33,14 +34,19 @@ def statements_of(case: Case) -> list[Statement]:
         first = run[0]
         text = "; ".join(passage.statement for passage in run)
         lead_in = first.lead_in or (first.headings[-1] if first.headings and first.kind != "heading" else "")
+        is_short = (
+            opening and not lead_in and len(text.split()) <= _SHORT_ANSWER and bool(case.question.strip())
+        )
         if lead_in:
             said = f"{last_words(lead_in, _LEAD_IN_WORDS).rstrip(':')}: {text}"
-        elif opening and len(text.split()) <= _SHORT_ANSWER and case.question.strip():
+        elif is_short:
             # "Yes." and "In a branch." state nothing without their question.
             said = f"{last_words(case.question, _QUESTION_WORDS).rstrip('?.!')}? {text}"
         else:
             said = text
-        statements.append(Statement((first.span[0], run[-1].span[1]), said, "" if lead_in else previous))
+        statements.append(
+            Statement((first.span[0], run[-1].span[1]), said, "" if lead_in else previous, is_short)
+        )
         opening = opening and len(text.split()) <= _SHORT_ANSWER
         previous = text
     # A lead-in is read with what it introduces, and states nothing by itself.

@@ -98,6 +98,7 @@ def test_each_scenario_ends_as_it_should(scenario):
         ("When will my new card come?", "Your card arrives within 7 business days [1].", True),
         ("When will my new card come?", "Within 3 business days.", False),
         ("Where do I report a lost card?", "In a branch.", False),
+        ("Where do I report a lost card?", "In the app.", True),
         ("When will my new card come?", "Your PIN stays the same on a new card.", False),
         ("How much is a new card?", "It costs £5.00. Shall I waive your fee?", False),
         ("I have a problem with my card", "Sorry to hear that! Is it lost, or has it stopped working?", True),
@@ -123,3 +124,8 @@ def test_history_explains_the_question_and_is_no_source():
     drafts = ("It's £5.00.", "It's £5.00. It comes with free travel insurance.")
     results = [run_evaluator_loop("how much?", POLICY, draft=draft, history=history) for draft in drafts]
     assert [one.evaluation.verdict for one in results] == ["pass", "fail"]
+
+
+@pytest.mark.parametrize(("crowded", "verdict"), [(UNSTATED, "pass"), (Reading(0.2, 0.1, 0.7), "fail")])
+def test_the_closest_excerpt_alone_may_support_a_statement_but_never_overrules_a_conflict(crowded, verdict):
+    assert evaluate(lambda premise, _: SOUND if premise == SAME_PIN else crowded, SAME_PIN).verdict == verdict
