@@ -8,6 +8,7 @@ from itertools import pairwise
 from rapidfuzz import fuzz
 
 from judgeboard.judges.builtin.rubric.glossary import WORD, clinical_data, generic_names
+from judgeboard.judges.rubric.wording import find
 from judgeboard.judges.text.quotes import Span
 
 _MISHEARD = 80
@@ -33,7 +34,8 @@ def medicines_in(text: str) -> list[Medicine]:
             found.append(Medicine(generic_names().get(word, word), match.span(), True))
         elif len(word) >= _SHORTEST_UNLISTED and _DOSE_FOLLOWS.match(text, match.end()):
             follows_one = bool(found) and match.start() - found[-1].span[1] < len(" oral ")
-            found += [] if follows_one else [Medicine(word, match.span(), False)]
+            if not (follows_one or find("@not_current, continu*, maximum, minimum, *ly, *ed, *ing", word)):
+                found.append(Medicine(word, match.span(), False))
     return found
 
 

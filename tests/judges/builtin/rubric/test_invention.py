@@ -63,7 +63,7 @@ def test_a_medicine_that_was_only_described_is_a_question_and_not_a_finding(ask)
 
 def test_a_check_with_nothing_to_examine_earns_no_credit(ask):
     for check in ("no_invented_medication", "no_invented_dose", "own_medication"):
-        assert ask(check, "Drinks 14 units a week.", TRANSCRIPT).answer == "not_applicable"
+        assert ask(check, "Drinks 14 units a week. Currently 5 mg.", TRANSCRIPT).answer == "not_applicable"
     for gaps in ("Sleep, diet and work: not discussed.", "Respiratory\n• Not discussed."):
         assert ask("every_statement_supported", gaps, TRANSCRIPT, support=0.0).answer == "not_applicable"
 
