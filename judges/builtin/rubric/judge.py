@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from judgeboard.judges.builtin.model.checker import Checker, TrainedChecker, shipped_checker
+from judgeboard.judges.builtin.model.checker import Checker, plain_checker
 from judgeboard.judges.builtin.rubric.checks import (
     adherence,
     diagnoses,
@@ -75,9 +75,9 @@ _NOT_ENGLISH = CheckAnswer("could_not_tell", "The built-in judge found no Englis
 class BuiltinRubricJudge:
     name = "builtin"
 
-    def __init__(self, checker: Checker | None = None, plain: Checker | None = None) -> None:
+    def __init__(self, checker: Checker, plain: Checker | None = None) -> None:
         """`plain` is the checker without its adapter, which gives a second opinion and reads what is not speech."""
-        self._checker, self._plain = checker or shipped_checker(), plain or TrainedChecker(None)
+        self._checker, self._plain = checker, plain or plain_checker()
         # A patient's sections share one reading of the transcript.
         self._screening_of = lru_cache(maxsize=8)(
             partial(Screening, checker=self._checker, plain=self._plain)
