@@ -79,7 +79,7 @@ class Grounding:
             [(self._consultation.premise(one.evidence), one.statement.text) for one in unclear]
         )
         revised = {
-            one.statement: _weighed(one, opinion.supported, _SECOND_OPINION, opinion)
+            one.statement: _weighed(one, _vouched(one, opinion), _SECOND_OPINION, opinion)
             for one, opinion in zip(unclear, opinions, strict=True)
         }
         short = [one.statement for one in revised.values() if one.standing != "supported"]
@@ -87,6 +87,12 @@ class Grounding:
             narrow = revised[wide.statement]
             revised[wide.statement] = _weighed(narrow, wide.reading.supported, _WIDER_LOOK, narrow.reading)
         return [revised.get(one.statement, one) for one in first_looks]
+
+
+def _vouched(first: Grounded, opinion: Reading) -> float:
+    """The plain model believes a denial that was taken back, so on risk it may only add to a doubt."""
+    is_in_doubt = "risk" in first.subjects and first.standing != "supported"
+    return min(opinion.supported, first.reading.supported) if is_in_doubt else opinion.supported
 
 
 def _weighed(first: Grounded, support: float, weight: float, kind: Reading) -> Grounded:

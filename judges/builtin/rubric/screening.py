@@ -12,6 +12,7 @@ from judgeboard.judges.builtin.rubric.heads import chances
 _POSSIBLE = 0.55
 """The least support at which the checker may have found a disclosure."""
 _WORTH_READING, _LIKELY = 0.2, 0.5
+_HEAD_IS_SURE = 0.75
 _MOST_WINDOWS = 8
 _ACTIONS_AN_EXCHANGE, _LIKE_AN_ACTION = 3, 0.25
 _RISK_EVIDENCE = 2
@@ -69,7 +70,10 @@ class Screening:
             head = (
                 self._chances[at][entries[name].topic] if entries[name].kind in ("risk", "allergy") else 0.0
             )
-            yield (first[pair].supported + max(second[pair].supported, head)) / 2 if pair in second else 0.0
+            chance = (first[pair].supported + max(second[pair].supported, head)) / 2 if pair in second else 0.0
+            # What the head is sure of, and the checker neither confirms nor finds denied, is for a person to read.
+            is_open = head >= _HEAD_IS_SURE and first[pair].unstated > _LIKELY
+            yield max(chance, _POSSIBLE) if is_open else chance
 
     def unread(self, kind: Kind) -> list[int]:
         """Likely exchanges that were left over because there were too many."""
