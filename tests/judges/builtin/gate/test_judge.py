@@ -128,4 +128,7 @@ def test_history_explains_the_question_and_is_no_source():
 
 @pytest.mark.parametrize(("crowded", "verdict"), [(UNSTATED, "pass"), (Reading(0.2, 0.1, 0.7), "fail")])
 def test_the_closest_excerpt_alone_may_support_a_statement_but_never_overrules_a_conflict(crowded, verdict):
-    assert evaluate(lambda premise, _: SOUND if premise == SAME_PIN else crowded, SAME_PIN).verdict == verdict
+    assert (
+        evaluate(lambda premise, _: SOUND if len(premise.split()) < 20 else crowded, SAME_PIN).verdict
+        == verdict
+    )
