@@ -6,7 +6,7 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
-SECTIONS = ("peers", "api", "commands", "console", "ollama", "builtin")
+SECTIONS = ("peers", "api", "commands", "console", "review", "ollama", "builtin")
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

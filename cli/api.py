@@ -55,6 +55,7 @@ def run(options: argparse.Namespace) -> int:
     with _reserved(options.port) as port:
         token, current = load_token(open_database()), CurrentGate(partial(configured_gate, options))
         gate = current.latest
+        terminal.tell(f"Judge: {gate.judge.name}. {gate.judge_accuracy}")
         gate.judge.prepare()
         concurrency = options.concurrency or usual_concurrency(gate)
         count = usual_workers(gate) if options.workers is None else options.workers
@@ -75,7 +76,6 @@ def run(options: argparse.Namespace) -> int:
         signal.signal(signal.SIGTERM, lambda *_: setattr(server, "should_exit", True))
         port.listen(config.backlog)
         terminal.tell(f"The gate is at http://{_HOST}:{options.port}, and its token is in {token.kept_in}.")
-        terminal.tell(f"Judge: {gate.judge.name}. {gate.judge_accuracy}")
         gc.freeze()  # What start-up made is never garbage, and walking it again would stall calls.
         server.run([port])
     return terminal.DONE

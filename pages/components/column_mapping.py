@@ -19,8 +19,8 @@ from judgeboard.storage.tables import read_table
 from judgeboard.storage.uploads import UserFile
 
 _TITLES = {
-    "context": "Source",
-    "answer": "Draft",
+    "context": "Source (context)",
+    "answer": "Draft (answer)",
     "question": "Question",
     "label": "Label",
     "transaction": "Transaction",
