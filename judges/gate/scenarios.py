@@ -135,7 +135,9 @@ def write_suite(scenarios: Sequence[Scenario], file_format: str) -> bytes:
 def _policy_cell(grounds: Grounds) -> str:
     """Plain text, if that reads back as the same sources."""
     plain = grounds.sources[0].text.strip() if grounds.sources else ""
-    return plain if grounds_of(plain).sources == grounds.sources else _json_cell(grounds, "context")
+    # A file's reader takes this heading for the start of the transaction.
+    reads_back = "\nTransaction:" not in plain and grounds_of(plain).sources == grounds.sources
+    return plain if reads_back else _json_cell(grounds, "context")
 
 
 def _json_cell(grounds: Grounds, part: str) -> str:

@@ -111,7 +111,7 @@ def _final(result: GateResult) -> Markup:
     writer, judged = result.audit[-2].model, result.audit[-1]
     how = "Edited with no generator." if writer == EXTRACTIVE else f"Rewritten by {writer}."
     # Records with no threshold come from the first release, whose edits could also copy from the policy.
-    if writer == EXTRACTIVE and any(one.threshold is not None for one in (judged, *judged.votes)):
+    if writer == EXTRACTIVE and {judged.threshold, *(vote.threshold for vote in judged.votes)} != {None}:
         how = "Edited with no generator, which can only correct a figure in place or drop a whole sentence."
     badges = outcome_pill("rewritten") + pill("↺ Regenerated")
     return panel("Final", text(result.answer), muted(f"{how} It was judged again and passed."), badge=badges)
