@@ -8,6 +8,7 @@ from judgeboard.pages.components import safe
 from judgeboard.pages.components.drill_down import worst_cells_first
 from judgeboard.pages.components.frame import frame
 from judgeboard.pages.components.jobs import retry_or_dismiss, show_job, start_job
+from judgeboard.pages.components.kept import start_keeping, visitor
 from judgeboard.pages.components.markup import counted
 from judgeboard.pages.components.run_choice import all_runs, cells_of, linked_choice, scoring_bar
 from judgeboard.pages.components.sidebar import offered_models
@@ -60,7 +61,7 @@ def trial_form(database: Database, scoring: Scoring, cells: pd.DataFrame, genera
     name, first = cells.prompt_name.iloc[0], int(patients.item_id.iloc[0])
     wording = "".join(one.prompt or "" for one in texts_of(database, [first]).values())
     key = f"{scoring.id}-{cells.prompt_id.min()}"
-    text = st.text_area("The prompt", wording, height=230, key=f"wording-{key}", persist_state="session")
+    text = edited_prompt(database, key, wording)
     cases: list[str] = st.multiselect(
         "Patients", patients.case, patients.case[:PATIENTS_AT_FIRST], key=f"cases-{key}"
     )
@@ -70,6 +71,21 @@ def trial_form(database: Database, scoring: Scoring, cells: pd.DataFrame, genera
         title = f"Trying {name} on {counted(len(cases), 'patient')}, written by {trial.generator}"
         st.session_state.awaited_trial = start_job(database, "trial", title, **vars(trial))
         st.rerun()
+
+
+@st.cache_resource(max_entries=200, show_spinner=False)
+def _edit(place: tuple[str, ...]) -> dict[str, str]:
+    return {}
+
+
+def edited_prompt(database: Database, key: str, wording: str) -> str:
+    """The edit outlives a reload. It stays in memory, since a captured prompt may name its patient."""
+    start_keeping()
+    edit = _edit((str(database.path), visitor(), key))
+    widget = f"kept-wording-{key}"
+    st.session_state.setdefault(widget, edit.get("text", wording))
+    edit["text"] = st.text_area("The prompt", height=230, key=widget)
+    return edit["text"]
 
 
 def earlier_trials(database: Database, scoring: Scoring) -> None:

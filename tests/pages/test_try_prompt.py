@@ -42,6 +42,18 @@ def test_an_edited_prompt_is_tried_on_the_chosen_patients_and_lands_in_compare(
     assert files_holding(home) == []
 
 
+def test_an_edit_outlives_a_reload_and_is_no_one_elses(cases, monkeypatch):
+    def opened_by(visitor):
+        page = Page("runs", monkeypatch)
+        page.app.session_state["visitor"] = visitor
+        page.app.switch_page("pages/try_prompt.py")
+        return page.run()
+
+    opened_by("first").set("text_area", "The prompt", EDITED)
+    shown = [opened_by(visitor).widget("text_area", "The prompt").value for visitor in ("first", "second")]
+    assert shown == [EDITED, "Describe the patient's mood."]
+
+
 def test_a_generator_off_the_machine_is_refused_and_the_edit_is_kept(cases, server, database, monkeypatch):
     page = Page("try_prompt", monkeypatch).set("text_area", "The prompt", EDITED)
     page.set("selectbox", "Generator", SPECS["bedrock"]).press("Write the section again")
