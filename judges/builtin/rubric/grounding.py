@@ -39,6 +39,10 @@ class Grounded:
         return "doubtful" if self.reading.supported >= UNSUPPORTED else "unsupported"
 
     @property
+    def is_clear(self) -> bool:
+        return self.reading.supported >= (CLEARLY_SUPPORTED if "risk" in self.subjects else _CLEAR)
+
+    @property
     def is_contradicted(self) -> bool:
         return self.reading.contradicted > self.reading.unstated
 
@@ -51,8 +55,8 @@ class Grounding:
     def of_section(self, section: str) -> list[Grounded]:
         """Sentence by sentence. One that falls short is read again clause by clause, to find the words at fault."""
         sentences = self.read(statements_in(section))
-        kept = [one for one in sentences if one.reading.supported >= _CLEAR]
-        short = [one.statement for one in sentences if one.reading.supported < _CLEAR]
+        kept = [one for one in sentences if one.is_clear]
+        short = [one.statement for one in sentences if not one.is_clear]
         clauses = self.confirm(self.read([part for one in short for part in clauses_of(section, one)]))
         return sorted(kept + clauses, key=lambda one: one.statement.span)
 
@@ -74,7 +78,7 @@ class Grounding:
 
     def confirm(self, first_looks: Sequence[Grounded]) -> list[Grounded]:
         """What is not clear gets a second opinion. What still falls short is read against twice as much transcript."""
-        unclear = [one for one in first_looks if one.reading.supported < _CLEAR]
+        unclear = [one for one in first_looks if not one.is_clear]
         opinions = self._plain.read(
             [(self._consultation.premise(one.evidence), one.statement.text) for one in unclear]
         )

@@ -70,7 +70,9 @@ class Screening:
             head = (
                 self._chances[at][entries[name].topic] if entries[name].kind in ("risk", "allergy") else 0.0
             )
-            chance = (first[pair].supported + max(second[pair].supported, head)) / 2 if pair in second else 0.0
+            chance = (
+                (first[pair].supported + max(second[pair].supported, head)) / 2 if pair in second else 0.0
+            )
             # What the head is sure of, and the checker neither confirms nor finds denied, is for a person to read.
             is_open = head >= _HEAD_IS_SURE and first[pair].unstated > _LIKELY
             yield max(chance, _POSSIBLE) if is_open else chance
@@ -92,12 +94,14 @@ class Screening:
             likely = self._windows(entry.topic, _LIKELY)[:_MOST_WINDOWS]
             yield from ((name, at) for at in likely + self._windows(entry.topic, _WORTH_READING)[:1])
         if kind == "risk":
-            # The head may see a risk without knowing its kind. The likeliest exchange is always read.
+            # The head may mistake the kind of risk, so suicide is always asked about, as is the likeliest exchange.
             for number in self._ranked("risk", 0)[:1] + self._windows("risk", _LIKELY)[:_MOST_WINDOWS]:
                 topic = max(
                     (entry.topic for entry in entries.values()), key=self._chances[number].__getitem__
                 )
-                yield from ((name, number) for name, entry in entries.items() if entry.topic == topic)
+                yield from (
+                    (name, number) for name, entry in entries.items() if entry.topic in (topic, "suicide")
+                )
 
     def _nearest(self, entries: dict[str, Disclosure], number: int) -> list[str]:
         sentences = [one.text for one in self.consultation.exchanges[number].said]
