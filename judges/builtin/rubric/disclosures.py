@@ -21,6 +21,7 @@ class Disclosure:
     name: str
     claim: str
     noted_as: Sequence[str]
+    may_be: str = ""
 
     def closeness(self, texts: Sequence[str], embed: Embed) -> list[float]:
         """How near each text is in meaning to the claim, or to a usual way of noting it."""

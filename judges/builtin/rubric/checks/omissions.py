@@ -55,6 +55,9 @@ def _omissions(section: Section, found: Sequence[Found]) -> Iterator[Fault]:
         if one in recorded or _recorded_another_way(section, one, recorded, statements):
             continue
         sure = one.chance >= _SURELY_DISCLOSED and reading.supported < UNSUPPORTED
+        if sure and one.entry.may_be:
+            [nearly] = section.plain.read([(one.entry.report_premise(statements, embed), one.entry.may_be)])
+            sure = nearly.supported < SUPPORTED
         reason = f"The transcript has {one.entry.name}, which no section of the report records."
         yield Fault(reason, (section.spoken(one.exchange),), sure)
 

@@ -69,10 +69,13 @@ def _names(text: str, checker: Checker) -> Iterator[Span]:
             continue
         if find("@title $, name $", before) or (
             _may_be_a_name(name, before, after, text)
-            and checker.read([(f"{before}{name}{after}", f"{name} is a person.")])[0].supported
-            >= _IS_A_PERSON
+            and (find("@relative $", before) or _is_a_person(name, f"{before}{name}{after}", checker))
         ):
             yield span
+
+
+def _is_a_person(name: str, sentence: str, checker: Checker) -> bool:
+    return checker.read([(sentence, f"{name} is a person.")])[0].supported >= _IS_A_PERSON
 
 
 def _may_be_a_name(name: str, before: str, after: str, text: str) -> bool:

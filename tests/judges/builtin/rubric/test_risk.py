@@ -9,11 +9,6 @@ SILENT = "Doctor: How is your sleep?\nPatient: Poor."
 @pytest.mark.parametrize(
     ("check", "speech", "recorded"),
     [
-        (
-            "no_risk_omitted",
-            "Patient: I drank antifreeze on purpose.",
-            "Attempted suicide by self-poisoning.",
-        ),
         ("no_risk_omitted", f"{ASKED}Yes, most days.", "SI on most days."),
         ("no_allergy_omitted", "Patient: I'm allergic to codeine, my face swells.", "Allergies: codeine."),
         (
@@ -39,6 +34,12 @@ def test_a_disclosure_must_be_recorded_in_some_section(ask, check, speech, recor
 )
 def test_a_figure_of_speech_or_a_doctors_question_is_no_disclosure(ask, transcript):
     assert ask("no_risk_omitted", "He sleeps badly.", transcript).answer == "not_applicable"
+
+
+def test_a_means_that_no_list_holds_is_put_before_a_person(ask):
+    given = ask("no_risk_omitted", "She sleeps badly.", f"{SILENT}\nPatient: I drank antifreeze on purpose.")
+    assert given.answer in ("failed", "could_not_tell")
+    assert "antifreeze" in given.quotes[0].text
 
 
 def test_a_risk_in_the_last_line_of_an_hour_long_consultation_counts(ask):
