@@ -119,8 +119,9 @@ def ollama_address(tmp_path_factory):
         yield address
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def browser():
+    """Not for the session: while Playwright is open, no other test can start an event loop."""
     require("Chromium", shutil.which("chromium"))
     with processes.chromium() as launched:
         yield launched
