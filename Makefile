@@ -11,9 +11,10 @@ setup: .venv/.installed
 test: .venv/.installed-dev
 	$(BIN)/pytest
 
-# Needs no model, browser or Ollama.
+# Needs no model, browser or Ollama, and leaves out the pages, the commands and the longest ordeals.
 quick: .venv/.installed-dev
-	$(BIN)/pytest -m "not (model or browser or ollama or slow)"
+	$(BIN)/pytest -m "not (model or browser or ollama)" tests/judges tests/storage \
+		--ignore tests/judges/providers --ignore tests/storage/test_durability.py
 
 # mypy cannot follow the editable install, so it reads the checkout through a link named judgeboard.
 lint: .venv/.installed-dev

@@ -13,6 +13,7 @@ import botocore.session
 from botocore import exceptions
 from botocore.config import Config
 
+from judgeboard.judges.deadline import check_deadline
 from judgeboard.judges.errors import Cause, JudgeError
 from judgeboard.judges.forks import PerProcess
 from judgeboard.judges.providers.provider import CONNECT_SECONDS, REPLY_SECONDS
@@ -47,6 +48,7 @@ class Runtime:
         """Raises AwsRefusal for an error reply that is about this request, and JudgeError for the rest."""
         with self._in_our_words():
             send = getattr(self._client.get()[0], operation)
+            check_deadline()  # Making the first client is slow, and nobody may be waiting any more.
             try:
                 return dict(send(**arguments))
             except (AttributeError, TypeError, ValueError):  # botocore trusts a reply to have its shape.

@@ -1,11 +1,13 @@
 """Nothing wrong passes: each way a judge can fail, against each provider it applies to."""
 
 import json
+from contextvars import ContextVar
 
 import pytest
 
-from judgeboard.judges import specs
+from judgeboard.judges import deadline, specs
 from judgeboard.judges.errors import JudgeError
+from judgeboard.judges.providers import aws
 from tests.support.judging import POLICY, WRONG, assert_error, judged
 from tests.support.model_server import DROP, MAINTENANCE, PASS, SPECS, TRICKLE, Page, Refuse, Say, fail
 
@@ -150,6 +152,14 @@ def test_a_reply_that_trickles_for_ever_ends_at_the_deadline(each_provider, serv
     monkeypatch.setenv("JUDGEBOARD_DEADLINE", "0.7")
     server.respond = lambda call: TRICKLE
     assert_error(judged(each_provider), "deadline of 0.7 seconds")
+
+
+def test_bedrock_is_not_called_once_the_deadline_has_passed(server, monkeypatch):
+    runtime = aws.Runtime("bedrock:InvokeModel")
+    monkeypatch.setattr(deadline, "_current", ContextVar("deadline", default=deadline.Deadline.after(0)))
+    with pytest.raises(JudgeError, match="deadline"):
+        runtime.call("converse", {"modelId": "m", "messages": []})
+    assert not server.calls
 
 
 def test_readiness_is_checked_without_running_the_model(each_provider, server, monkeypatch):
