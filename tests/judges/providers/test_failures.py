@@ -156,7 +156,9 @@ def test_a_reply_that_trickles_for_ever_ends_at_the_deadline(each_provider, serv
 
 def test_bedrock_is_not_called_once_the_deadline_has_passed(server, monkeypatch):
     runtime = aws.Runtime("bedrock:InvokeModel")
-    monkeypatch.setattr(deadline, "_current", ContextVar("deadline", default=deadline.Deadline.after(0)))
+    expired = ContextVar("deadline")
+    expired.set(deadline.Deadline.after(0))
+    monkeypatch.setattr(deadline, "_current", expired)
     with pytest.raises(JudgeError, match="deadline"):
         runtime.call("converse", {"modelId": "m", "messages": []})
     assert not server.calls
