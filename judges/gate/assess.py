@@ -7,7 +7,7 @@ from judgeboard.judges.deadline import Deadline
 from judgeboard.judges.errors import Cause, JudgeError, as_judge_error
 from judgeboard.judges.gate.guards import GUARDS
 from judgeboard.judges.gate.guards.leftovers import is_no_answer
-from judgeboard.judges.gate.verdict import Case, Evaluation, Judge
+from judgeboard.judges.gate.verdict import Case, Evaluation, Finding, Judge
 
 _SUPPORT_ON_A_VETO = 0.02
 _MOST_FINDINGS_A_GUARD = 20
@@ -38,11 +38,11 @@ def _guarded(evaluation: Evaluation, case: Case) -> Evaluation:
     vetoes = [finding for guard in GUARDS for finding in islice(guard(case), _MOST_FINDINGS_A_GUARD)]
     if not vetoes:
         return evaluation
-    # Where a guard and the judge fault the very same words, the guard's finding is the surer.
-    vetoed = {finding.quote_span for finding in vetoes}
-    judges_own = [finding for finding in evaluation.findings if finding.quote_span not in vetoed]
+    judges_own = [one for one in evaluation.findings if not any(_repeats(one, veto) for veto in vetoes)]
     reasons = [finding.reason for finding in vetoes]
-    if evaluation.verdict == "fail" and (judges_own or not evaluation.findings):
+    if len(judges_own) < len(evaluation.findings):
+        reasons += [finding.reason for finding in judges_own]
+    elif evaluation.verdict == "fail":
         reasons.append(evaluation.reason)
     return replace(
         evaluation,
@@ -51,3 +51,12 @@ def _guarded(evaluation: Evaluation, case: Case) -> Evaluation:
         reason=" ".join(dict.fromkeys(filter(None, reasons))),
         findings=(*vetoes, *judges_own),
     )
+
+
+def _repeats(finding: Finding, veto: Finding) -> bool:
+    """Whether the judge faults the words that a guard does, or their sentence against the same passage."""
+    if not (finding.quote_span and veto.quote_span):
+        return False
+    encloses = finding.quote_span[0] <= veto.quote_span[0] and veto.quote_span[1] <= finding.quote_span[1]
+    has_same_passage = veto.passage_span is not None and finding.passage_span == veto.passage_span
+    return finding.quote_span == veto.quote_span or (encloses and has_same_passage)

@@ -1,8 +1,14 @@
+from dataclasses import replace
+from types import SimpleNamespace
+
 import pytest
 from hypothesis import given
 
+from judgeboard.judges.deadline import Deadline
+from judgeboard.judges.gate.assess import assess
 from judgeboard.judges.gate.figure_check import doubtful_figures, wrong_figures
 from judgeboard.judges.gate.figure_standing import trace_figures
+from judgeboard.judges.gate.verdict import Evaluation
 from tests.judges.gate.cases import case, vetoes
 from tests.judges.text.test_figures import HOSTILE
 
@@ -25,6 +31,17 @@ def test_a_wrong_figure_is_shown_beside_the_right_one(draft, quote, passage):
     assert (finding.kind, finding.quote) == ("contradicted", quote)
     assert case(draft).grounds.text[slice(*finding.passage_span)] == finding.passage
     assert finding.passage.startswith(passage)
+
+
+def test_a_fault_that_the_judge_and_the_veto_both_find_is_reported_once():
+    asked = case("Refunds take 3 business days. They are taxed.")
+    [veto] = wrong_figures(asked)
+    same, other = replace(veto, quote_span=(0, 29), reason="Too soon."), asked.fault((30, 45), "No tax.")
+    judge = SimpleNamespace(
+        name="j", evaluate=lambda _: Evaluation("j", "fail", 0.1, "Both.", (same, other), True)
+    )
+    evaluation = assess(judge, asked, Deadline.after(60))
+    assert (evaluation.findings, evaluation.reason) == ((veto, other), f"{veto.reason} No tax.")
 
 
 def test_an_invented_figure_is_unsupported():
