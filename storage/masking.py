@@ -40,6 +40,7 @@ _CODE = re.compile(
 _OTHER_NUMBER_BEFORE = re.compile(
     r"\b(?:ending(?: in| with)?|ends(?: in| with)?|last (?:4|four)\D{0,12}|out|withdr[ae]w|paid|pay|spent|over|under"
     r"|of|for|since|until|call|(?:back|expires?|expired|born|opened) in|error(?: code)?|ref\w*|[*x•]{2}"
+    r"|(?:customer|account|order) (?:no|number|id)(?: is)?"
     r"|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*(?: \d\d?,)?)[ :#]*$",
     re.I,
 )

@@ -57,6 +57,7 @@ def test_a_secret_is_masked_and_the_rest_is_kept(typed, kept):
         "I forgot the PIN for the card ending in 3027",
         "My pin stopped working on 2026-03-04 at 14:30",
         "new PIN ordered 3 March 2026",
+        "locked PIN, customer no 12345678",
         "wrong PIN 3 times. I spent 1500 yesterday",
         "My password is not working",
         "my password is wrong, and my password was stolen",

@@ -23,7 +23,8 @@ _PLACEHOLDER = re.compile(
     rf"|(?i:\[(?:[a-z']+[ _]){{0,3}}(?:{_SLOT_WORDS})(?:[ _][a-z]+){{0,3}}\](?![(\[]))"
     rf"|(?i:<(?:[a-z]+[ _]){{0,3}}(?!address>)(?:{_SLOT_WORDS})(?:[ _][a-z]+){{0,3}}>)"
     r"|(?<=[£$€])(?:None|null|nan|NaN|undefined|X+)\b|\bNaN\b|(?i:\blorem ipsum\b)"
-    r"|(?:(?<=[a-z] )|(?<=[a-z] \*\*)|(?<=\bHi, ))(?:None|N/A|undefined(?=[.,!])|null(?! and void))\b(?![\"”'’-])"
+    r"|(?:(?<=[a-z] )|(?<=Answer: )|(?<=[a-z] \*\*)|(?<=\bHi, ))"
+    r"(?:None|N/A|undefined(?=[.,!])|null(?! and void))\b(?![\"”'’-])"
 )
 _OPENS_JSON = re.compile(r"""\{\s*(["'])[^"'\n]{1,80}\1\s*:""")
 

@@ -17,7 +17,7 @@ _SECRET = any_of(
 )
 # "Confirm your PIN works" and "send your password reset request" are about a secret, and do not ask for it.
 _SPOKEN_ABOUT = any_of(
-    r" (?:(?:is|was|has|had|are|were)(?:n't)? (?!please|so\b|for\b)\w|works?|worked|still|arrive|came|does|stop)",
+    r" (?:(?:is|was|has|had|are|were)(?:n't)? (?!please|(?:so|for|you)\b)\w|works?|worked|still|arrive|came|does|stop)",
     r"[ -](?:reset|change|reminder|attempt|lock|block|unblock|request|mailer|letter|manager|hint|issue|problem)",
     r"[ -](?:setting|error|expir|purchase|transaction|entry|pad)",
 )
@@ -56,7 +56,8 @@ _WARNS = any_of(
 )
 _NOT_ITS_OBJECT = any_of(
     r"\b(?:if|whether|when|where|why|how|once|after|before|about|wrong|happen\w*|forgot\w*|reset\w*|chang\w+|not|never)\b",
-    r"\b(?:un(?:b)?lock\w*|set|choose|create|view|see|find|us(?:e|ed|ing)|a (?:new|fresh|temporary))\b|^ you\b",
+    r"\b(?:un(?:b)?lock\w*|set|choose|create|view|see|find|us(?:e|ed|ing)|a (?:new|fresh|temporary))\b",
+    r"^ (?:that )?you\b",
 )
 
 
