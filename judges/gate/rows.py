@@ -9,10 +9,9 @@ from judgeboard.judges.gate.conversations import Exchange, exchanges, is_convers
 from judgeboard.judges.gate.enquiry import Enquiry
 from judgeboard.judges.gate.layouts import cell_at, sources_in
 from judgeboard.storage.errors import InputError
+from judgeboard.storage.payments.grounds import TRANSACTION_HEADING
 from judgeboard.storage.tables import Row
 from judgeboard.storage.typed_json import read_cell, write_typed
-
-_TRANSACTION_FOLLOWS = "\n\nTransaction:\n"
 
 
 def holds_conversation(row: Row, columns: Mapping[str, str]) -> bool:
@@ -26,7 +25,7 @@ def enquiries_in(row: Row, columns: Mapping[str, str]) -> list[Enquiry]:
     context, transaction = cells.get("context") or "", cells.get("transaction")
     sources = sources_in(context, columns.get("context", ""))
     if isinstance(sources, str) and not transaction:  # As records and exports show a case.
-        sources, _, transaction = sources.partition(_TRANSACTION_FOLLOWS)
+        sources, _, transaction = sources.partition(TRANSACTION_HEADING)
     try:
         given: dict[str, Any] = {
             "question": cells.get("question"),

@@ -5,6 +5,8 @@ from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any, Literal, Self
 
+TRANSACTION_HEADING = "\n\nTransaction:\n"
+
 
 @dataclass(frozen=True)
 class Source:
@@ -61,7 +63,7 @@ class Grounds:
             starts.append(len(text))
             text += source.text
         if self.transaction.strip():
-            text += "\n\nTransaction:\n"
+            text += TRANSACTION_HEADING
             return text + self.transaction, [*starts, len(text)]
         return text, [*starts, len(text)]
 
