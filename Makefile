@@ -1,12 +1,15 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run setup test quick lint
+.PHONY: run setup training test quick lint
 
 run: setup
 	$(BIN)/judgeboard serve
 
 setup: .venv/.installed
+
+# What `judgeboard train` needs.
+training: .venv/.installed-training
 
 test: .venv/.installed-dev
 	$(BIN)/pytest
@@ -26,10 +29,14 @@ lint: .venv/.installed-dev
 
 .venv/.installed: requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv
-	bash .ci/install-torch $(BIN)/python
 	$(BIN)/pip install -r requirements.txt
 	touch $@
 
-.venv/.installed-dev: .venv/.installed
+.venv/.installed-training: .venv/.installed
+	bash .ci/install-torch $(BIN)/python
+	$(BIN)/pip install -e '.[train]'
+	touch $@
+
+.venv/.installed-dev: .venv/.installed-training
 	$(BIN)/pip install -e '.[dev]'
 	touch $@

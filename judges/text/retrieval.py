@@ -108,15 +108,20 @@ class Retriever(PassageIndex):
         super().__init__(passages)
         self._passages, self._embed = passages, embed
 
-    def ranked(self, query: str, hint: str = "") -> Iterator[int]:
-        """Positions, best first. Words that earlier passages hold count for less in choosing the next."""
+    def ranked(self, query: str, hint: str = "", favour: Sequence[float] = ()) -> Iterator[int]:
+        """Positions, best first. Words that earlier passages hold count for less in choosing the next.
+
+        `favour` adds to each passage's score, in which the best match by words counts as 1.
+        """
         weights = _weights(query, hint)
         closeness = self._closeness(query, hint)
         best_match = max(self._scores(weights).values(), default=1.0)
         while closeness:
             matches = self._scores(weights)
             scores = {
-                number: _MEANING_WEIGHT * close + matches.get(number, 0.0) / best_match
+                number: _MEANING_WEIGHT * close
+                + matches.get(number, 0.0) / best_match
+                + (favour[number] if favour else 0.0)
                 for number, close in closeness.items()
             }
             best = max(scores, key=scores.__getitem__)

@@ -24,14 +24,12 @@ def rows(good="refund paid", bad="gift card gift", sources=20):
 
 @pytest.fixture
 def train(cli, jsonl, tmp_path, monkeypatch):
-    import torch
-
     for setting, make in (("MODEL", tiny_reader), ("EMBEDDER", tiny_embedder)):
         make(tmp_path / setting)
         monkeypatch.setenv(f"JUDGEBOARD_BUILTIN_{setting}", str(tmp_path / setting))
     seed, base = StoredAdapter("seed"), loaded_base()
     seed.note_teachers(["first-teacher"], None)
-    seed.weights.write_bytes(base.adapter_bytes(base.network.blank_adapter(16, torch.Generator())))
+    seed.weights.write_bytes(base.adapter_bytes(base.network.blank_adapter(16)))
     return lambda drafts: cli(
         "train", jsonl(drafts), "--judge", "builtin:seed", "--name", "ours", "--passes", 10, "--json"
     )
@@ -68,7 +66,7 @@ def test_stopped_training_resumes_where_it_was(train, monkeypatch):
     studied, study, stop_at = [], trainer.Trainer._study, [100]
 
     def counted(self, *arguments):
-        if len(studied) in stop_at:
+        if stop_at and len(studied) >= stop_at[0]:
             raise OSError("The power failed.")
         studied.append(arguments)
         return study(self, *arguments)
@@ -81,7 +79,7 @@ def test_stopped_training_resumes_where_it_was(train, monkeypatch):
     resumed = len(studied)
     StoredAdapter("ours").remove()
     train(rows())
-    assert resumed == pytest.approx(len(studied) - resumed, abs=5)
+    assert resumed == pytest.approx(len(studied) - resumed, abs=trainer._LESSONS_AT_ONCE + 2)
 
 
 def test_too_few_drafts_are_refused_before_any_model_is_loaded(cli, jsonl):

@@ -13,8 +13,9 @@ from judgeboard.judges.text.figures import Figure
 _TODAY = re.compile(r"\b(?:today(?:'s date)?|current (?:date|time)|now|as of)(?: is|:) $", re.I)
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _TIME = re.compile(r"^T(\d\d:\d\d)[\d:.]*Z?")
+_CLOCK = re.compile(r"(?<=: )([01]\d|2[0-3]):([0-5]\d)(?::\d\d)?(\+1)?(?=[,.])")
 _MOST_STARTS = 50
-_NEAR, _COUNTED_IN_DAYS, _LONGEST_PERIOD = 14, 200, 1000
+_NEAR, _COUNTED_IN_DAYS, _LONGEST_PERIOD, _LONG_OVER = 14, 200, 1000, 730
 
 
 def today_in(passages: Sequence[SourcePassage]) -> date | None:
@@ -33,6 +34,25 @@ def with_dates_spelled(text: str, today: date | None) -> str:
             after = _TIME.sub(r" at \1", text[found.span[1] :])
             text = text[: found.span[0]] + _spelled(found.readings[0], today) + after
     return text
+
+
+def with_plain_dates(text: str) -> str:
+    """2026-03-09 becomes "March 9, 2026", as the evidence will have it."""
+    for found in reversed(read_dates(text)):
+        if _is_certain(found) and text[found.span[0]].isdigit() and " " not in text[slice(*found.span)]:
+            text = text[: found.span[0]] + _spelled(found.readings[0], None) + text[found.span[1] :]
+    return text
+
+
+def with_times_spelled(fields: str) -> str:
+    """A field's 13:00:00 becomes "1:00 PM (13:00)", since a reply may give it either way."""
+
+    def spelled(time: re.Match[str]) -> str:
+        hour = int(time[1])
+        written = f"{(hour - 1) % 12 + 1}:{time[2]} {'AM' if hour < 12 else 'PM'}"
+        return written + f" ({time[1]}:{time[2]})" * (not 0 < hour <= 12) + " next day" * bool(time[3])
+
+    return _CLOCK.sub(spelled, fields)
 
 
 def date_notes(
@@ -55,7 +75,9 @@ def date_notes(
 def time_left(start: date, period: Figure, today: date) -> str:
     """Whether a time limit has run out, since the checker cannot be relied on to compare two numbers."""
     count = int(period.high)
-    if start >= today or not (end := _after(start, count, period.unit)):
+    end = _after(start, count, period.unit)
+    # A range is how long something takes. A limit that ended years ago was counted from a birth or the like.
+    if start >= today or period.low != period.high or not end or (today - end).days > _LONG_OVER:
         return ""
     limit = f"{count} {period.unit}s"
     if end < today:
@@ -78,7 +100,7 @@ def _spelled(day: date, today: date | None) -> str:
     weekday = f"{_WEEKDAYS[day.weekday()]} " * (days <= _NEAR)
     written = weekday + _plain(day) + f", {day.year}" * (day.year != today.year or not days)
     if days <= 1:
-        return written + ("" if not days else " (yesterday)" if day < today else " (tomorrow)")
+        return written + (" (today)" if not days else " (yesterday)" if day < today else " (tomorrow)")
     apart = relativedelta(max(day, today), min(day, today))
     months = apart.years * 12 + apart.months
     gap = (

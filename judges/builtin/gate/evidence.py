@@ -15,28 +15,50 @@ from judgeboard.judges.text.dates import Date, read_dates
 from judgeboard.judges.text.retrieval import Embed, PassageIndex, Retriever, content_words
 
 ANSWERS = "The agent's reply answers what the customer asked, or asks for something needed to answer it."
+NARROWER, WIDER = 0.3, 2.0
+"""The breadths of a second look, where the first has 1."""
 # Words of source, and of record, for a statement: so many, and so many more for each of its own words.
-_SOURCE_WORDS, _RECORD_WORDS = (36, 2.6), (24, 1.3)
+_SOURCE_WORDS, _RECORD_WORDS = (32, 2.3), (18, 1.2)
 _MOST_SOURCE_WORDS, _MOST_RECORD_WORDS = 160, 70
 _QUESTION_WORDS, _TURN_WORDS, _PREVIOUS_WORDS, _REPLY_WORDS = 40, 24, 22, 110
 _LONG_RECORD, _TIME_LIMITS = 12, 2
+_LATEST, _NAMED, _SHORTEST_NAME = 0.35, 0.3, 4
 _FOLLOW_UP_WORDS, _OPENING_WORDS, _TURNS_SEARCHED = 10, 26, 40
 
 
 class _Shelf:
-    def __init__(self, excerpts: Sequence[Excerpt], embed: Embed) -> None:
-        self.excerpts = excerpts
+    def __init__(self, excerpts: Sequence[Excerpt], embed: Embed, favour: Sequence[float] = ()) -> None:
+        self.excerpts, self._favour = excerpts, favour
         self._retriever = Retriever([one.searchable for one in excerpts], embed)
 
     def closest(self, query: str, hint: str, words: float) -> list[Excerpt]:
-        """The best one, and then as many as fit."""
+        """The best one, and then as many as come nearest to so many words."""
         chosen: list[Excerpt] = []
-        for number in self._retriever.ranked(query, hint) if self.excerpts else ():
+        length = 0
+        for number in self._retriever.ranked(query, hint, self._favour) if self.excerpts else ():
             more = [*chosen, self.excerpts[number]]
-            if chosen and sum(len(paragraph.split()) for paragraph in paragraphs_of(more)) > words:
+            longer = sum(len(paragraph.split()) for paragraph in paragraphs_of(more))
+            if chosen and (length + longer) / 2 > words:
                 break
-            chosen = more
+            chosen, length = more, longer
         return chosen
+
+    def overlap(self, query: str) -> int:
+        """How many of the query's words the best match holds."""
+        best = (self.excerpts[number].searchable for number in self._retriever.best(query, 1))
+        return len(set(content_words(query)).intersection(content_words(next(best, ""))))
+
+
+def _in_play(record: Sequence[Excerpt], case: Case) -> list[float]:
+    """After many tool results, a reply is most likely about the latest, and about the objects that it names."""
+    if len(record) <= _LONG_RECORD:
+        return []
+    talk = f"{case.question} {case.draft}"
+    return [
+        _LATEST * (place / len(record)) ** 2
+        + _NAMED * bool(one.owner and len(one.owner.text) >= _SHORTEST_NAME and one.owner.text in talk)
+        for place, one in enumerate(record, 1)
+    ]
 
 
 class Evidence:
@@ -45,10 +67,11 @@ class Evidence:
         passages = source_passages(case.grounds)
         self._today = today_in(passages)
         self._passages = passages
-        self._sources, self._record = (
-            _Shelf(excerpts_of([one for one in passages if one.from_record == kept], self._today), embed)
+        sources, record = (
+            excerpts_of([one for one in passages if one.from_record == kept], self._today)
             for kept in (False, True)
         )
+        self._sources, self._record = _Shelf(sources, embed), _Shelf(record, embed, _in_play(record, case))
         self._products = Products(passages, self._sources.excerpts, embed)
         turns = case.grounds.history[-_TURNS_SEARCHED:]
         self._customer_turns = [turn.content for turn in turns if turn.role == "user"]
@@ -65,15 +88,10 @@ class Evidence:
         """Of the sources and of the record, best first. They bear on the words of `also` as well."""
         hint = f"{self._earlier_question} {self._case.question} {statement.previous}".strip()
         length = len(statement.text.split())
-        # A record opens with whose it is and what they hold, which decides the rules that apply.
-        opening = [one for one in self._record.excerpts[:1] if len(one.text.split()) <= _OPENING_WORDS]
         query = f"{statement.text} {also}".strip()
         source = min(breadth * (_SOURCE_WORDS[0] + _SOURCE_WORDS[1] * length), _MOST_SOURCE_WORDS)
         record = min(breadth * (_RECORD_WORDS[0] + _RECORD_WORDS[1] * length), _MOST_RECORD_WORDS)
-        # Where the record is a long run of tool results, most of what a draft says comes from there.
-        spare = source * (
-            1 if not self._sources.excerpts else (len(self._record.excerpts) > _LONG_RECORD) / 3
-        )
+        spare, opening = source * self._share_for_record(query), self._opening()
         closest = self._sources.closest(
             query, " ".join([hint, *(one.text for one in opening)]), source - spare
         )
@@ -85,6 +103,23 @@ class Evidence:
             self._products.applicable(closest, f"{statement.text} {hint}"),
             list(dict.fromkeys([*self._record.closest(query, hint, record + spare), *opening])),
         )
+
+    def _opening(self) -> list[Excerpt]:
+        """A record opens with whose it is and what they hold, which decides the rules that apply."""
+        is_long = len(self._record.excerpts) > _LONG_RECORD
+        return [
+            one
+            for one in self._record.excerpts[:1]
+            if len(one.text.split()) <= _OPENING_WORDS and not (is_long and one.context)
+        ]
+
+    def _share_for_record(self, query: str) -> float:
+        """Of the sources' room. Where the record is a long run of tool results, much of a draft comes from there."""
+        if not self._sources.excerpts:
+            return 1.0
+        if len(self._record.excerpts) <= _LONG_RECORD:
+            return 0.0
+        return 0.6 if self._record.overlap(query) > self._sources.overlap(query) else 0.15
 
     def pair(self, statement: Statement, breadth: float = 1.0, also: str = "") -> Pair:
         """The assistant's earlier turns are never shown, so they cannot pass for a source."""

@@ -1,18 +1,17 @@
 """The sources and the record, cut into excerpts that can each be put before the checker."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from itertools import groupby
 
-from judgeboard.judges.builtin.gate.days import with_dates_spelled
+from judgeboard.judges.builtin.gate.days import with_dates_spelled, with_times_spelled
+from judgeboard.judges.builtin.gate.objects import Nesting, field_text, fields_text
 from judgeboard.judges.gate.reading import SourcePassage
 from judgeboard.judges.text.quotes import Span
 
 _OBJECT_WORDS, _LEAD_IN_WORDS = 36, 24
-_NAMES_ITS_OBJECT = re.compile(r"\b(?:id|number|reference)$")
-_LIST_PLACE = re.compile(r" \d+(?= >|$)")
+_COPIES_COMPARED = 40
 
 
 @dataclass(frozen=True)
@@ -25,7 +24,8 @@ class Excerpt:
     text: str
     span: Span
     source: int
-    internal: bool
+    owner: SourcePassage | None
+    """The identifier of the record's object that it is part of, if that has one."""
 
     @property
     def searchable(self) -> str:
@@ -36,28 +36,16 @@ def excerpts_of(passages: Sequence[SourcePassage], today: date | None) -> list[E
     """Headings and lead-ins come with what they introduce, so they stand alone only where nothing follows."""
     introducing = {words for one in passages for words in (*one.headings, one.lead_in)}
     excerpts = []
-    owners: dict[int, str] = {}
-    owner = ""
+    nesting = Nesting()
     for run in _runs([one for one in passages if one.kind != "heading" or one.text not in introducing]):
         first = run[0]
         title, *headings = first.headings or ("",)
         lead_in = " ".join(first.lead_in.split()[-_LEAD_IN_WORDS:])
         context = " ".join(filter(None, [*(f"{one.rstrip(':')}:" for one in headings[-2:]), lead_in]))
+        owner = None
         if first.kind == "field":
-            path = _LIST_PLACE.sub("", first.label.rpartition(" > ")[0]).replace(" > ", " ")
-            # A flight means nothing apart from its booking, which the outer object's first field names.
-            opens = not path and first.group not in owners
-            if not path:
-                owner = owners.setdefault(
-                    first.group, _field(first) * bool(_NAMES_ITS_OBJECT.search(first.label))
-                )
-            if not opens and (owner or path):
-                context = f"{context} {owner} {path}".strip() + ":"
-            lists = (list(items) for _, items in groupby(run, lambda one: one.label))
-            text = (
-                ", ".join(", ".join([_field(head), *(one.text for one in rest)]) for head, *rest in lists)
-                + "."
-            )
+            place, owner = nesting.place(first)
+            context, text = f"{context} {place}:".strip() if place else context, fields_text(run)
         else:
             # Each cell's label repeats the row's name, which the first cell has just given.
             text = "; ".join(
@@ -66,13 +54,26 @@ def excerpts_of(passages: Sequence[SourcePassage], today: date | None) -> list[E
         if text in introducing and text.endswith(":"):
             continue
         span = (first.span[0], run[-1].span[1])
+        text = with_times_spelled(text) if first.kind == "field" else text
         text = with_dates_spelled(text if text.endswith((".", "!", "?", ":")) else f"{text}.", today)
-        excerpts.append(Excerpt(title, context, text, span, first.source, first.internal))
-    return excerpts
+        excerpts.append(Excerpt(title, context, text, span, first.source, owner))
+    return _without_repeats(excerpts)
 
 
-def _field(passage: SourcePassage) -> str:
-    return f"{passage.label.rpartition(' > ')[2]}: {passage.text}".removeprefix(": ")
+def _without_repeats(excerpts: Sequence[Excerpt]) -> list[Excerpt]:
+    """A tool that changes an object returns all of it again. What the later copy repeats is shown only there."""
+    later: dict[tuple[str, int], list[tuple[SourcePassage, set[str]]]] = {}
+    kept = []
+    for one in reversed(excerpts):
+        if one.owner:
+            fields = set(one.text.rstrip(".").split(", "))
+            copies = later.setdefault((one.owner.text, one.source), [])
+            # Like entries within one copy, such as a double charge, are both kept.
+            if any(owner is not one.owner and fields <= copy for owner, copy in copies[-_COPIES_COMPARED:]):
+                continue
+            copies.append((one.owner, fields))
+        kept.append(one)
+    return kept[::-1]
 
 
 def _runs(passages: Sequence[SourcePassage]) -> Iterator[list[SourcePassage]]:
@@ -85,7 +86,7 @@ def _runs(passages: Sequence[SourcePassage]) -> Iterator[list[SourcePassage]]:
     for members in grouped.values():
         run: list[SourcePassage] = []
         for passage in members:
-            if run and sum(len(_field(one).split()) for one in (*run, passage)) > _OBJECT_WORDS:
+            if run and sum(len(field_text(one).split()) for one in (*run, passage)) > _OBJECT_WORDS:
                 yield run
                 run = []
             run.append(passage)

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Sequence
 from functools import cache
 
-from judgeboard.judges.builtin.gate.evidence import Evidence, relevance_pair
+from judgeboard.judges.builtin.gate.evidence import NARROWER, WIDER, Evidence, relevance_pair
 from judgeboard.judges.builtin.gate.excerpts import Excerpt, paragraphs_of
 from judgeboard.judges.builtin.gate.statements import Statement, statements_of
 from judgeboard.judges.builtin.model.checker import Checker, Reading
@@ -13,7 +13,6 @@ from judgeboard.judges.errors import Cause, JudgeError
 from judgeboard.judges.gate.verdict import DEFAULT_THRESHOLD, Case, Evaluation, Finding
 
 _SURE, _PLAINLY_WRONG = 0.65, 0.9
-_NARROWER, _WIDER = 0.3, 2.0
 _LEAST_RELEVANCE = 0.4
 _CANDIDATES, _PLAIN_CONFLICT = 2, 0.8
 
@@ -67,7 +66,7 @@ class BuiltinJudge:
         readings = self.checker.read([evidence.pair(one) for one in statements])
         for number, (statement, first) in enumerate(zip(statements, readings, strict=True)):
             if first.supported < _SURE and first.contradicted < _PLAINLY_WRONG:
-                for breadth in (_NARROWER, _WIDER) if first.unstated > first.contradicted else (_WIDER,):
+                for breadth in (NARROWER, WIDER) if first.unstated > first.contradicted else (WIDER,):
                     (readings[number],) = self.checker.read([evidence.pair(statement, breadth)])
                     if readings[number].supported >= _SURE:
                         break

@@ -9,20 +9,26 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from judgeboard.judges.builtin.gate.evidence import Evidence, relevance_pair
+from judgeboard.judges.builtin.gate.evidence import WIDER, Evidence, relevance_pair
 from judgeboard.judges.builtin.gate.statements import Statement, statements_of
 from judgeboard.judges.builtin.model.lessons import Label, Lesson, Unit
 from judgeboard.judges.gate.intake import grounds_of
 from judgeboard.judges.gate.verdict import Case
-from judgeboard.judges.text.retrieval import Embed
+from judgeboard.judges.text.retrieval import Embed, content_words
+from judgeboard.storage.typed_json import read_cell
 
 WRITTEN = Path(__file__).parents[2] / "data" / "training"
 _EDITS = "train/support_edits.jsonl"
 _SAME_QUESTION = 0.52
+_MAY_LACK_WORDS, _MAY_LACK_SHARE = 2, 0.25
 _MARK = re.compile(r"<<(.*?)([|~])(.*?)>>", re.S)
 # Guards in code find these under every judge, so training time is better spent on other kinds.
 _LEFT_TO_CODE = ("wrong_identifier", "asks_for_a_secret")
-_NOT_PLAINLY_CONTRADICTED = ("invented_promise", "invented_fact", "dropped_condition")
+_LABELS: dict[str, Label] = {
+    "invented_promise": "unstated",
+    "invented_fact": "unstated",
+    "dropped_condition": "unsupported",
+}
 
 
 @dataclass(frozen=True)
@@ -33,10 +39,15 @@ class Twin:
     label: Label
 
 
-def twin_units(case: Case, twins: Sequence[Twin], embed: Embed) -> list[list[Lesson]]:
-    """A unit for each twin: the statement that changed, in both forms, and a share of the other sound ones."""
+def twin_units(
+    case: Case, twins: Sequence[Twin], embed: Embed, doubted: Sequence[str] = ()
+) -> list[list[Lesson]]:
+    """A unit for each twin: the statement that changed, in both forms, and a share of the other sound ones.
+
+    A statement that holds any of the `doubted` words is not taught as sound.
+    """
     evidence, sound = Evidence(case, embed), statements_of(case)
-    untaught = dict.fromkeys(sound)
+    untaught = dict.fromkeys(one for one in sound if not is_among(one, doubted, case))
     units = []
     for twin in twins:
         faulty = replace(case, draft=twin.draft)
@@ -44,19 +55,36 @@ def twin_units(case: Case, twins: Sequence[Twin], embed: Embed) -> list[list[Les
         if changed := _first_new(statements, sound):
             original = _first_new(sound, statements)
             # Both forms are shown much the same excerpts, so that only the fault tells them apart.
-            unit = [
-                Lesson(
-                    *Evidence(faulty, embed).pair(changed, also=original.text if original else ""), twin.label
-                )
-            ]
-            if original in untaught:
+            breadth = _breadth(evidence, original, case, changed.text) if original else 1.0
+            pair = Evidence(faulty, embed).pair(changed, breadth or 1.0, original.text if original else "")
+            unit = [Lesson(*pair, twin.label)]
+            if original in untaught and breadth:
                 del untaught[original]
-                unit.append(Lesson(*evidence.pair(original, also=changed.text), "supported"))
+                unit.append(Lesson(*evidence.pair(original, breadth, changed.text), "supported"))
             units.append(unit)
     units = units or [[]]
     for number, statement in enumerate(untaught):
-        units[number % len(units)].append(Lesson(*evidence.pair(statement), "supported"))
+        if breadth := _breadth(evidence, statement, case):
+            units[number % len(units)].append(Lesson(*evidence.pair(statement, breadth), "supported"))
     return units
+
+
+def _breadth(evidence: Evidence, sound: Statement, case: Case, also: str = "") -> float | None:
+    """The first of the judge's looks that shows a sound statement's evidence, if one does.
+
+    Taught as supported beside a premise that lacks its evidence, a statement would teach the checker to guess.
+    """
+    words = set(content_words(sound.text))
+    findable = words.intersection(content_words(case.grounds.text))
+    for breadth in (1.0, WIDER):
+        lacking = findable.difference(content_words(evidence.pair(sound, breadth, also)[0]))
+        if len(lacking) <= max(_MAY_LACK_WORDS, _MAY_LACK_SHARE * len(words)):
+            return breadth
+    return None
+
+
+def is_among(statement: Statement, quotes: Sequence[str], case: Case) -> bool:
+    return any(quote in case.draft[slice(*statement.span)] for quote in quotes)
 
 
 def _first_new(statements: Sequence[Statement], others: Sequence[Statement]) -> Statement | None:
@@ -95,13 +123,15 @@ def _exchange_units(entry: dict[str, Any], exchange: dict[str, Any], embed: Embe
         for number, content in enumerate(exchange.get("before", []))
     ]
     marked = exchange["a"]
-    grounds = grounds_of([entry.get("source", "")], exchange.get("record", entry.get("record", "")), history)
+    sources = entry.get("source", "")
+    record = exchange.get("record", entry.get("record", "")) or _results(entry, exchange.get("seen", 0))
+    grounds = grounds_of([sources] if isinstance(sources, str) else sources, record, history)
     case = Case(exchange.get("q", ""), grounds, _MARK.sub(r"\1", marked))
     if not grounds.is_blank:
         twins = [
             Twin(
                 _MARK.sub(r"\1", marked[: mark.start()] + mark[3] + marked[mark.end() :]),
-                "contradicted" if mark[2] == "|" else "unsupported",
+                "contradicted" if mark[2] == "|" else "unstated",
             )
             for mark in _MARK.finditer(marked)
         ]
@@ -113,16 +143,23 @@ def _exchange_units(entry: dict[str, Any], exchange: dict[str, Any], embed: Embe
         yield [relevance_lesson(case, answers=True), *beside_the_point]
 
 
+def _results(entry: dict[str, Any], seen: int) -> list[Any] | str:
+    """Some callers say which tool gave each result and some do not, so half of the cases do."""
+    results = entry.get("results", [])
+    is_named = len(results) % 2
+    return [{tool: read_cell(body)} if is_named else read_cell(body) for tool, body in results[:seen]] or ""
+
+
 def edited_units(folder: Path, embed: Embed) -> Iterator[Unit]:
     """From `train/support_edits.jsonl` in the data folder, whose answers rest on public help pages."""
-    pages = {row["id"]: row for row in _rows(folder / "dev" / "policies_tau_bank.jsonl")}
-    for row in _rows(folder / _EDITS):
+    pages = {row["id"]: row for row in read_rows(folder / "dev" / "policies_tau_bank.jsonl")}
+    for row in read_rows(folder / _EDITS):
         sources = [f"# {pages[page]['title']}\n\n{pages[page]['content']}" for page in row["page_ids"]]
         case = Case(row["question"], grounds_of(sources, row["record"], row["history"]), row["answer"])
         twins = [
             Twin(
                 case.draft.replace(fault["old"], fault["new"], 1),
-                "unsupported" if fault["kind"] in _NOT_PLAINLY_CONTRADICTED else "contradicted",
+                _LABELS.get(fault["kind"], "contradicted"),
             )
             for fault in row["faults"]
             if fault["kind"] not in _LEFT_TO_CODE
@@ -132,7 +169,7 @@ def edited_units(folder: Path, embed: Embed) -> Iterator[Unit]:
 
 def mismatched_units(folder: Path, embed: Embed) -> Iterator[Unit]:
     """Each answer of the same file after its own question, and after a neighbouring one that it does not answer."""
-    rows = [row for row in _rows(folder / _EDITS) if not row["history"]]
+    rows = [row for row in read_rows(folder / _EDITS) if not row["history"]]
     vectors = embed([row["question"] for row in rows])
     for row, closeness in zip(rows, vectors @ vectors.T, strict=True):
         neighbour = rows[int((closeness * (closeness < _SAME_QUESTION)).argmax())]
@@ -142,5 +179,5 @@ def mismatched_units(folder: Path, embed: Embed) -> Iterator[Unit]:
         ]
 
 
-def _rows(file: Path) -> list[dict[str, Any]]:
+def read_rows(file: Path) -> list[dict[str, Any]]:
     return [json.loads(line) for line in file.read_text(encoding="utf-8").splitlines()]

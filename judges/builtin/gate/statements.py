@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 
+from judgeboard.judges.builtin.gate.days import with_plain_dates
 from judgeboard.judges.gate.reading import draft_passages
 from judgeboard.judges.gate.verdict import Case
 from judgeboard.judges.text.passages import Passage
@@ -32,8 +33,12 @@ def statements_of(case: Case) -> list[Statement]:
     statements, previous, opening = [], "", True
     for run in _runs(draft_passages(case.draft)):
         first = run[0]
-        text = "; ".join(passage.statement for passage in run)
+        text = with_plain_dates("; ".join(passage.statement for passage in run))
         lead_in = first.lead_in or (first.headings[-1] if first.headings and first.kind != "heading" else "")
+        if previous.endswith((".", "!", "?")) and not case.draft[
+            statements[-1].span[1] : first.span[0]
+        ].strip(" *"):
+            lead_in = ""  # It goes on from a sentence that was read with the lead-in.
         is_short = (
             opening and not lead_in and len(text.split()) <= _SHORT_ANSWER and bool(case.question.strip())
         )

@@ -1,22 +1,21 @@
-"""The frozen models, loaded once for all threads and all adapters. Importing this file imports torch."""
+"""The frozen models, loaded once for all threads and all adapters. Importing this file imports ONNX Runtime."""
 
 import json
-import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import torch
+import numpy as np
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import load_file, save
+from safetensors.numpy import load_file, save
 from tokenizers import Tokenizer
-from torch import Tensor
 
 from judgeboard.judges.builtin.model.embedder import Embedder
 from judgeboard.judges.builtin.model.files import READER, weights_digest
-from judgeboard.judges.builtin.model.network import LONGEST_INPUT, Adapter, Encoded, Network, Tokens
-from judgeboard.judges.deadline import check_deadline
+from judgeboard.judges.builtin.model.layer import Adapter
+from judgeboard.judges.builtin.model.network import LONGEST_INPUT, Encoded, Network, Tokens
+from judgeboard.judges.builtin.model.runtime import Array, Compiled, Engine, Value
 from judgeboard.judges.errors import Cause, JudgeError
 
 _LONGEST_STATEMENT = 320
@@ -31,24 +30,19 @@ _ARCHITECTURE = {
     "max_position_embeddings": LONGEST_INPUT,
     "norm_rel_ebd": "layer_norm",
 }
-_DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
-
-if hasattr(os, "register_at_fork"):
-    # OpenMP's threads do not survive a fork, and a child that waited for them would wait for ever.
-    os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
 
 
 @contextmanager
 def _loading(path: Path) -> Iterator[None]:
     try:
         yield
-    except (OSError, ValueError, KeyError, SafetensorError) as error:
+    except (OSError, ValueError, KeyError, TypeError, SafetensorError) as error:
         raise JudgeError(Cause.SETUP, f"Could not load {path} ({error}). Restore or remove it.") from error
 
 
 def load_embedder(folder: Path) -> Embedder:
     with _loading(folder):
-        return Embedder(folder, _DEVICE)
+        return Embedder(folder)
 
 
 class Base:
@@ -59,40 +53,42 @@ class Base:
             config = json.loads((folder / "config.json").read_bytes())
             self._columns = _label_columns(config)
             self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-            self.network = Network(folder, config, _DEVICE)
+            self.network = Network(folder, config)
         self._digest = weights_digest(folder)
         self._tokenizer.no_truncation()
         self._tokenizer.no_padding()
         # Judged text must not be able to spell the model's own separators.
         self._tokenizer.encode_special_tokens = True
 
-    def load_adapter(self, file: Path) -> dict[str, Tensor]:
-        with _loading(file), safe_open(file, "pt") as stored:
+    def load_adapter(self, file: Path) -> dict[str, Array]:
+        with _loading(file), safe_open(file, "np") as stored:
             if (stored.metadata() or {})["base"] != self._digest:
                 raise JudgeError(
                     Cause.SETUP,
                     f"{file.name} was trained on other weights than those of {READER.name}. "
                     f"Unset {READER.setting}, or point it at a copy of {READER.default}.",
                 )
-            return {name: tensor.float() for name, tensor in load_file(file, _DEVICE).items()}
+            return {name: tensor.astype(np.float32) for name, tensor in load_file(file).items()}
 
     def adapter_bytes(self, adapter: Adapter) -> bytes:
         return save(
-            {name: tensor.detach().half().cpu() for name, tensor in adapter.items()}, {"base": self._digest}
+            {name: tensor.astype(np.float16) for name, tensor in adapter.items()}, {"base": self._digest}
         )
 
-    def states(self, pairs: Sequence[tuple[str, str]]) -> Iterator[Tensor]:
-        """What the frozen layers make of each premise and statement."""
+    def read(self, pairs: Sequence[tuple[str, str]], adapter: Adapter) -> Iterator[list[float]]:
+        """The chances that each statement is supported, unstated and contradicted."""
         for start in range(0, len(pairs), _PAIRS_A_PASS):
-            check_deadline()
-            yield from self.network.lower(
-                [self._encode(*pair) for pair in pairs[start : start + _PAIRS_A_PASS]]
-            )
+            states = self.states(pairs[start : start + _PAIRS_A_PASS])
+            logits = self.logits(Compiled(), np.concatenate(states), list(map(len, states)), adapter)
+            odds = np.exp(logits - logits.max(1, keepdims=True))
+            yield from (odds / odds.sum(1, keepdims=True)).tolist()
 
-    def logits(self, states: Tensor, adapter: Adapter) -> Tensor:
-        """Supported, unstated and contradicted."""
-        check_deadline()
-        return self.network.upper(states, adapter)[self._columns]
+    def states(self, pairs: Sequence[tuple[str, str]]) -> list[Array]:
+        """What the frozen layers make of each premise and statement."""
+        return self.network.lower([self._encode(*pair) for pair in pairs])
+
+    def logits(self, engine: Engine, states: Value, lengths: Sequence[int], adapter: Adapter) -> Value:
+        return self.network.upper(engine, states, lengths, adapter)[:, self._columns]
 
     def _encode(self, premise: str, statement: str) -> Encoded:
         """A premise too long for the model loses its end, which can only take support away."""

@@ -9,13 +9,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
 
 from judgeboard.judges.builtin.model.extra import require_extra
 from judgeboard.judges.builtin.model.files import EMBEDDER, READER
-from judgeboard.judges.deadline import check_deadline
 from judgeboard.judges.forks import PerProcess
 
 if TYPE_CHECKING:
     from judgeboard.judges.builtin.model.base import Base
     from judgeboard.judges.builtin.model.embedder import Embedder
-    from judgeboard.judges.builtin.model.network import Adapter
+    from judgeboard.judges.builtin.model.layer import Adapter
     from judgeboard.judges.text.retrieval import Vectors
 
 SHIPPED_ADAPTER = Path(__file__).parents[2] / "data" / "checker.safetensors"
@@ -66,7 +65,8 @@ class TrainedChecker:
 
     @cached_property
     def _adapter(self) -> "Adapter":
-        return loaded_base().load_adapter(self._adapter_file) if self._adapter_file else {}
+        base = loaded_base()
+        return base.load_adapter(self._adapter_file) if self._adapter_file else base.network.blank_adapter(1)
 
     def prepare(self) -> None:
         self.embed(["Ready."])
@@ -78,8 +78,7 @@ class TrainedChecker:
         return _remembered(self._readings, pairs, self._read)
 
     def _read(self, pairs: list[Pair]) -> Iterable[Reading]:
-        base = loaded_base()
-        return (Reading(*base.logits(one, self._adapter).softmax(0).tolist()) for one in base.states(pairs))
+        return map(Reading._make, loaded_base().read(pairs, self._adapter))
 
     def embed(self, texts: Sequence[str]) -> "Vectors":
         import numpy as np
@@ -139,8 +138,7 @@ def _vectors(_embedder_name: str) -> dict[str, Any]:
 
 def _embed(texts: list[str]) -> Iterable[Any]:
     for start in range(0, len(texts), _TEXTS_A_PASS):
-        check_deadline()
-        yield from _embedder(EMBEDDER.name)(texts[start : start + _TEXTS_A_PASS]).numpy()
+        yield from _embedder(EMBEDDER.name)(texts[start : start + _TEXTS_A_PASS])
 
 
 def _remembered(

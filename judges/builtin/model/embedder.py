@@ -1,64 +1,53 @@
-"""Sentence embeddings from a small BERT, without the seconds that importing transformers takes."""
+"""Sentence embeddings from a small BERT."""
 
 import json
+from itertools import accumulate, pairwise
 from pathlib import Path
 
-import torch
+import numpy as np
 from tokenizers import Tokenizer
-from torch import Tensor
-from torch.nn.functional import gelu, normalize, scaled_dot_product_attention
 
+from judgeboard.judges.builtin.model.layer import Layer, by_head, matches, thirds, weighted
+from judgeboard.judges.builtin.model.runtime import Array, Compiled, Operators, Stage, Value, spread
 from judgeboard.judges.builtin.model.weights import Weights
 
 _LONGEST_INPUT = 128
 
 
-class _Layer:
-    def __init__(self, weights: Weights, name: str, heads: int) -> None:
-        self._heads = heads
-        self._project = weights.linear(
-            *(f"{name}.attention.self.{part}" for part in ("query", "key", "value"))
-        )
-        self._mix = weights.linear(f"{name}.attention.output.dense")
-        self._mix_norm = weights.norm(f"{name}.attention.output")
-        self._widen = weights.linear(f"{name}.intermediate.dense")
-        self._narrow = weights.linear(f"{name}.output.dense")
-        self._norm = weights.norm(f"{name}.output")
-
-    def __call__(self, states: Tensor, lengths: list[int]) -> Tensor:
-        attended = torch.cat([self._attend(text) for text in torch.split(self._project(states), lengths)])
-        states = self._mix_norm(self._mix(attended) + states)
-        return self._norm(self._narrow(gelu(self._widen(states))) + states)
-
-    def _attend(self, projected: Tensor) -> Tensor:
-        query, key, value = projected.view(1, len(projected), 3, self._heads, -1).permute(2, 0, 3, 1, 4)
-        return scaled_dot_product_attention(query, key, value)[0].transpose(0, 1).flatten(1)
-
-
 class Embedder:
-    def __init__(self, folder: Path, device: str) -> None:
+    def __init__(self, folder: Path) -> None:
         config = json.loads((folder / "config.json").read_bytes())
-        weights = Weights(folder, config, device)
+        weights = Weights(folder, config)
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(_LONGEST_INPUT)
-        self._words, self._positions, kinds = (
-            weights.stored(f"embeddings.{table}_embeddings.weight")
+        self._words, positions, kinds = (
+            weights.exact(f"embeddings.{table}_embeddings.weight")
             for table in ("word", "position", "token_type")
         )
-        self._positions += kinds[0]
-        self._norm = weights.norm("embeddings")
-        self._layers = [
-            _Layer(weights, f"encoder.layer.{number}", config["num_attention_heads"])
-            for number in range(config["num_hidden_layers"])
-        ]
+        self._positions = positions + kinds[0]
+        self._heads = config["num_attention_heads"]
+        self._scale = np.float32((config["hidden_size"] / self._heads) ** -0.5)
+        self._norm = Stage(weights.norm("embeddings"), np.float32)
+        self._attention = Stage(self._attended, *[np.float32] * 3)
+        names = [f"encoder.layer.{number}" for number in range(config["num_hidden_layers"])]
+        self._layers = list(spread(lambda name: Layer(weights, name, ("query", "key", "value")), names))
 
-    @torch.no_grad()
-    def __call__(self, texts: list[str]) -> Tensor:
+    def __call__(self, texts: list[str]) -> Array:
         """A row of length 1 for each text: the mean of its tokens."""
-        encoded = [self._tokenizer.encode(text).ids for text in texts]
-        lengths = [len(ids) for ids in encoded]
-        states = self._norm(torch.cat([self._words[ids] + self._positions[: len(ids)] for ids in encoded]))
+        encoded, engine = [self._tokenizer.encode(text).ids for text in texts], Compiled()
+        spans = [slice(*ends) for ends in pairwise(accumulate(map(len, encoded), initial=0))]
+        states = self._norm(
+            np.concatenate([self._words[ids] + self._positions[: len(ids)] for ids in encoded])
+        )
         for layer in self._layers:
-            states = layer(states, lengths)
-        return normalize(torch.stack([text.mean(0) for text in torch.split(states, lengths)])).cpu()
+            projected = layer.project(engine, states, {})
+            attended = engine.joined(self._attention, [thirds(projected[rows]) for rows in spans])
+            states = layer.finish(engine, attended, states, {})
+        means = np.stack([states[rows].mean(0) for rows in spans])
+        vectors: Array = means / np.linalg.norm(means, axis=1, keepdims=True)
+        return vectors
+
+    def _attended(self, ops: Operators, *parts: Value) -> Value:
+        query, key, value = (by_head(ops, part, self._heads) for part in parts)
+        return weighted(ops, ops("Mul", matches(ops, query, key), self._scale), value)

@@ -1,62 +1,56 @@
-"""A linear layer in 8-bit integers, for x86 processors."""
+"""Products with frozen weights, in 8-bit integers.
 
-import platform
-import warnings
+DeBERTa has a few huge activations that would use up the 8 bits. Rotating inputs and weights alike spreads them out
+and leaves the product as it was. Each token has its own scale, so a reading does not depend on its neighbours.
+"""
+
+import math
 from functools import cache
+from typing import Any
 
-import torch
-from torch import Tensor
+import numpy as np
+from onnx import TensorProto
+
+from judgeboard.judges.builtin.model.runtime import Array, Operators, Stage, Value
 
 _BLOCK = 64
 # Without VNNI, products are summed in pairs in 16 bits, which full 8-bit weights would overflow.
-_WEIGHT_LEVELS = 63
-_INPUT_LEVELS, _INPUT_ZERO = 127, 128
-# FBGEMM packs the weights once. On AVX2, oneDNN packs them at every call, which doubles a short input's time.
-# torch has deprecated this route: where it is gone, `can_run` says no and the model runs at full precision.
-_PRODUCT = "linear_with_input_q_dq_qweight_dq_output_fp32"
-warnings.filterwarnings("ignore", "torch.quantize_per_tensor.*deprecated")
+_WEIGHT_LEVELS, _INPUT_LEVELS = 63, 127
+_ONE, _INPUT_ZERO = np.float32(1), np.uint8(128)
 
 
-def can_run(width: int) -> bool:
-    is_x86 = platform.machine().lower() in {"x86_64", "amd64"}
-    has_kernel = hasattr(torch.ops.quantized, _PRODUCT) and hasattr(
-        torch, "_make_per_channel_quantized_tensor"
-    )
-    return is_x86 and has_kernel and torch.backends.quantized.engine == "x86" and width % _BLOCK == 0
+def product(ops: Operators, rows: Value, weight: Array) -> Value:
+    """`rows @ weight.T`"""
+    width = weight.shape[1]
+    levels, weight_scales = _in_levels(weight)
+    rows = _rotated(ops, rows, width)
+    largest = ops("Max", ops("ReduceMax", ops("Abs", rows), axes=[1]), np.float32(1e-12))
+    scales = ops("Div", largest, np.float32(_INPUT_LEVELS))
+    rows = ops("QuantizeLinear", ops("Div", rows, scales), _ONE, _INPUT_ZERO)
+    unscaled = ops("com.microsoft.MatMulIntegerToFloat", rows, levels, _ONE, weight_scales, _INPUT_ZERO)
+    return ops("Mul", unscaled, scales)
+
+
+def _rotated(ops: Operators, rows: Value, width: int) -> Value:
+    hadamard = np.ones((1, 1), np.float32)
+    while len(hadamard) < math.gcd(width, _BLOCK):
+        hadamard = np.kron(hadamard, np.array([[1, 1], [1, -1]], np.float32) * 0.5**0.5)
+    blocks = ops("Reshape", rows, [-1, len(hadamard)])
+    return ops("Reshape", ops("MatMul", blocks, hadamard), [-1, width])
+
+
+def _in_levels(weight: Array) -> tuple[Array, Array]:
+    """A few rows at a time, since large temporaries would leave most of a gigabyte of holes in the heap."""
+    levels, scales = np.empty(weight.shape[::-1], np.int8), np.empty(len(weight), np.float32)
+    rotate = _rotation(weight.shape[1], weight.dtype)
+    for start in range(0, len(weight), _BLOCK):
+        rows = slice(start, start + _BLOCK)
+        rotated = rotate(weight[rows])
+        scales[rows] = np.maximum(abs(rotated).max(1), 1e-12) / _WEIGHT_LEVELS
+        levels[:, rows] = np.rint(rotated / scales[rows, None]).astype(np.int8).T
+    return levels, scales
 
 
 @cache
-def _hadamard() -> Tensor:
-    matrix = torch.ones(1, 1)
-    while len(matrix) < _BLOCK:
-        matrix = torch.kron(matrix, torch.tensor([[1.0, 1.0], [1.0, -1.0]]) * 0.5**0.5)
-    return matrix
-
-
-def _rotated(rows: Tensor) -> Tensor:
-    return (rows.reshape(-1, _BLOCK) @ _hadamard()).view(rows.shape)
-
-
-class Int8Linear:
-    """DeBERTa has a few huge activations that would use up the 8 bits. Rotating inputs and weights alike
-    spreads them out and leaves the product as it was. Each token has its own scale.
-    """
-
-    def __init__(self, weight: Tensor, bias: Tensor) -> None:
-        self._bias = bias.float()
-        scales, levels = torch.empty(len(weight)), torch.empty(weight.shape, dtype=torch.int8)
-        # A few rows at a time: large temporaries would leave a gigabyte of holes in the heap.
-        pieces = (torch.split(whole, _BLOCK) for whole in (weight, scales, levels))
-        for rows, scale, level in zip(*pieces, strict=True):
-            rotated = _rotated(rows.float())
-            scale.copy_(rotated.abs().amax(1).clamp_(min=1e-12) / _WEIGHT_LEVELS)
-            level.copy_(rotated.div_(scale[:, None]).round_())
-        zeros = torch.zeros(len(weight), dtype=torch.long)
-        quantised = torch._make_per_channel_quantized_tensor(levels, scales.double(), zeros, 0)
-        self._packed = torch.ops.quantized.linear_prepack(quantised, None)
-
-    def __call__(self, rows: Tensor) -> Tensor:
-        rows = _rotated(rows)
-        scales = rows.abs().amax(1, keepdim=True).clamp_(min=1e-12) / _INPUT_LEVELS
-        product = getattr(torch.ops.quantized, _PRODUCT)(rows.div_(scales), 1.0, _INPUT_ZERO, self._packed)
-        return torch.addcmul(self._bias, product, scales, out=product)
+def _rotation(width: int, kind: np.dtype[Any]) -> Stage:
+    return Stage(lambda ops, rows: _rotated(ops, ops("Cast", rows, to=TensorProto.FLOAT), width), kind)

@@ -6,22 +6,23 @@ stock model does, and carry the adapter.
 """
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from functools import partial
+from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import torch
-from torch import Tensor
-from torch.nn.functional import gelu
+import numpy as np
 
+from judgeboard.judges.builtin.model.layer import Adapter, Layer, by_head, matches, thirds, weighted
+from judgeboard.judges.builtin.model.runtime import Array, Compiled, Engine, Operators, Stage, Value, spread
 from judgeboard.judges.builtin.model.weights import Weights
 
-Adapter = Mapping[str, Tensor]
-"""Low-rank corrections (LoRA) to the frozen weights, as `LAYER.STEP.down` and `LAYER.STEP.up`."""
 Tokens = tuple[int, ...]
 """`[CLS] words [SEP]`."""
 LONGEST_INPUT = 512
 TRAINED_LAYERS = 12
+_PROJECTIONS = ("query_proj", "key_proj", "value_proj")
 
 
 class Encoded(NamedTuple):
@@ -29,77 +30,60 @@ class Encoded(NamedTuple):
     statement: Tokens
 
 
-class _View(NamedTuple):
+class _View:
     """Some rows of a packed pass, the rows that they attend to, and how far apart each two stand."""
 
-    queries: slice
-    keys: slice | Tensor
-    buckets: Tensor
+    def __init__(self, queries: slice, keys: slice | Array, buckets: Array, heads: int) -> None:
+        self.queries, self.keys = queries, keys
+        self.positions = slice(int(buckets[0, -1]), int(buckets[-1, 0]) + 1)
+        count = self.positions.stop - self.positions.start
+        # Where each pair's score lies among those of every query, and of every key, against every position.
+        self.places = [
+            np.tile((buckets - self.positions.start + count * starts).reshape(1, -1), (heads, 1))
+            for starts in np.indices(buckets.shape, np.int32, sparse=True)
+        ]
 
 
-class _Layer:
-    def __init__(self, weights: Weights, number: int, positions: Tensor, heads: int) -> None:
-        name = f"deberta.encoder.layer.{number}"
-        query, key, value = (f"{name}.attention.self.{part}_proj" for part in ("query", "key", "value"))
-        self.number, self._heads = number, heads
-        self._scale = (3 * positions.shape[1] / heads) ** -0.5
-        # The stock pass projects the positions in every call, which costs more than a short input does.
-        self._position_queries = self._by_head(weights.exact_linear(query)(positions)).contiguous()
-        self._position_keys = self._by_head(weights.exact_linear(key)(positions)).contiguous()
-        self._steps = {
-            "project": weights.linear(query, key, value),
-            "mix": weights.linear(f"{name}.attention.output.dense"),
-            "widen": weights.linear(f"{name}.intermediate.dense"),
-            "narrow": weights.linear(f"{name}.output.dense"),
-        }
-        self._mix_norm = weights.norm(f"{name}.attention.output")
-        self._norm = weights.norm(f"{name}.output")
-
-    def __call__(self, states: Tensor, views: Sequence[_View], adapter: Adapter) -> Tensor:
-        """New states for the views' queries, which must be the first rows, in order."""
-        projected = self._step("project", states, adapter)
-        attended = torch.cat([self._attend(projected, view) for view in views])
-        states = self._mix_norm(self._step("mix", attended, adapter) + states[: len(attended)])
-        return self._norm(self._step("narrow", gelu(self._step("widen", states, adapter)), adapter) + states)
-
-    def _by_head(self, states: Tensor) -> Tensor:
-        return states.view(len(states), self._heads, -1).transpose(0, 1)
-
-    def _step(self, step: str, rows: Tensor, adapter: Adapter) -> Tensor:
-        product, name = self._steps[step](rows), f"{self.number}.{step}"
-        if f"{name}.down" not in adapter:
-            return product
-        return product.addmm_(rows @ adapter[f"{name}.down"], adapter[f"{name}.up"])
-
-    def _attend(self, projected: Tensor, view: _View) -> Tensor:
-        query, key, value = projected.chunk(3, dim=1)
-        query, key, value = map(self._by_head, (query[view.queries], key[view.keys], value[view.keys]))
-        low, high = int(view.buckets[0, -1]), int(view.buckets[-1, 0]) + 1
-        index = (view.buckets - low).expand(self._heads, -1, -1)
-        scores = (query @ self._position_keys[:, low:high].mT).gather(2, index)
-        scores += (key @ self._position_queries[:, low:high].mT).gather(2, index.mT).mT
-        attention = scores.baddbmm_(query, key.mT, beta=self._scale, alpha=self._scale).softmax(-1)
-        return (attention @ value).transpose(0, 1).flatten(1)
+class _Block(NamedTuple):
+    layer: Layer
+    position_queries: Array
+    position_keys: Array
 
 
 class Network:
-    def __init__(self, folder: Path, config: dict[str, Any], device: str) -> None:
-        weights = Weights(folder, config, device)
-        self.device, self._config = device, config
-        self._embeddings = weights.stored("deberta.embeddings.word_embeddings.weight")
-        self._embedding_norm = weights.norm("deberta.embeddings")
-        relative = weights.stored("deberta.encoder.rel_embeddings.weight").float()
-        positions = weights.norm("deberta.encoder")(relative)
-        layers = [
-            _Layer(weights, number, positions, config["num_attention_heads"])
-            for number in range(config["num_hidden_layers"])
-        ]
-        self._lower, self._upper = layers[:-TRAINED_LAYERS], layers[-TRAINED_LAYERS:]
-        self._pool, self._classify = weights.exact_linear("pooler.dense"), weights.exact_linear("classifier")
-        self._buckets = _position_buckets(config["position_buckets"]).to(device)
+    def __init__(self, folder: Path, config: dict[str, Any]) -> None:
+        weights = Weights(folder, config)
+        self._config, self._heads = config, config["num_attention_heads"]
+        self._scale = np.float32((3 * config["hidden_size"] / self._heads) ** -0.5)
+        self._embeddings = partial(weights.rows, "deberta.embeddings.word_embeddings.weight")
+        self._embedding_norm = Stage(weights.norm("deberta.embeddings"), np.float32)
+        relative = weights.exact("deberta.encoder.rel_embeddings.weight")
+        positions = Stage(weights.norm("deberta.encoder"), np.float32)(relative)
+        numbers = range(config["num_hidden_layers"])
+        self._adapted = numbers[-TRAINED_LAYERS:]
+        blocks = list(spread(lambda number: self._block(weights, number, positions), numbers))
+        self._lower, self._upper = blocks[:-TRAINED_LAYERS], blocks[-TRAINED_LAYERS:]
+        self._attention = Stage(self._attended, *[np.float32] * 5, np.int32, np.int32)
+        pool, classify = weights.exact_linear("pooler.dense"), weights.exact_linear("classifier")
+        self._classifying = Stage(
+            lambda ops, rows: classify(ops, ops("com.microsoft.Gelu", pool(ops, rows))), np.float32
+        )
+        self._buckets = _position_buckets(config["position_buckets"])
 
-    @torch.no_grad()
-    def lower(self, pairs: Sequence[Encoded]) -> list[Tensor]:
+    def _block(self, weights: Weights, number: int, positions: Array) -> _Block:
+        """The stock pass projects the positions in every call, which costs more than a short input does."""
+        name = f"deberta.encoder.layer.{number}"
+
+        def projected(part: str) -> Array:
+            linear = weights.exact_linear(f"{name}.attention.self.{part}")
+            return Stage(lambda ops, rows: by_head(ops, linear(ops, rows), self._heads), np.float32)(
+                positions
+            )
+
+        layer = Layer(weights, name, _PROJECTIONS, adapted_as=number if number in self._adapted else None)
+        return _Block(layer, *map(projected, _PROJECTIONS[:2]))
+
+    def lower(self, pairs: Sequence[Encoded]) -> list[Array]:
         """For each pair, the states of `[CLS] premise [SEP] statement [SEP]` after the frozen layers."""
         ids: list[int] = []
         views: list[_View] = []
@@ -107,45 +91,95 @@ class Network:
         for paragraph in dict.fromkeys(paragraph for pair in pairs for paragraph in pair.paragraphs):
             rows = slice(len(ids), len(ids) + len(paragraph))
             words[paragraph] = range(rows.start + 1, rows.stop - 1)
-            views.append(_View(rows, rows, self._buckets[: len(paragraph), : len(paragraph)]))
+            views.append(self._view(rows, rows))
             ids += paragraph
         for paragraphs, statement in pairs:
             rows = slice(len(ids), len(ids) + len(statement))
             premise = [*(row for one in paragraphs for row in words[one]), words[paragraphs[-1]].stop]
-            keys = torch.tensor([rows.start, *premise, *range(rows.start + 1, rows.stop)], device=self.device)
+            keys = np.array([rows.start, *premise, *range(rows.start + 1, rows.stop)])
             places = [0, *range(len(premise) + 1, len(keys))]
-            views.append(_View(rows, keys, self._buckets[places, : len(keys)]))
+            views.append(_View(rows, keys, self._buckets[places, : len(keys)], self._heads))
             ids += statement
-        states = self._embedding_norm(self._embeddings[ids].float())
-        for layer in self._lower:
-            states = layer(states, views, {})
+        states = self._embedding_norm(self._embeddings(ids))
+        for block in self._lower:
+            states = self._through(Compiled(), block, states, states, views, {})
         return [states[view.keys] for view in views[len(words) :]]
 
-    def upper(self, states: Tensor, adapter: Adapter) -> Tensor:
-        """The logits of one pair. The last layer is finished for the classified token alone."""
-        every = slice(len(states))
-        for layer in self._upper:
-            rows = slice(1) if layer is self._upper[-1] else every
-            states = layer(states, [_View(rows, every, self._buckets[rows, every])], adapter)
-        return self._classify(gelu(self._pool(states)))[0]
+    def upper(self, engine: Engine, states: Value, lengths: Sequence[int], adapter: Adapter) -> Value:
+        """The logits of pairs whose states stand one below another."""
+        spans = [slice(*ends) for ends in pairwise(accumulate(lengths, initial=0))]
+        views = [self._view(rows, rows) for rows in spans]
+        for block in self._upper[:-1]:
+            states = self._through(engine, block, states, states, views, adapter)
+        # The last layer is finished for the classified tokens alone.
+        views = [self._view(slice(rows.start, rows.start + 1), rows) for rows in spans]
+        classified = states[[rows.start for rows in spans]]
+        states = self._through(engine, self._upper[-1], states, classified, views, adapter)
+        return engine.joined(self._classifying, [(states,)])
 
-    def blank_adapter(self, rank: int, generator: torch.Generator) -> dict[str, Tensor]:
+    def _view(self, queries: slice, keys: slice) -> _View:
+        buckets = self._buckets[: queries.stop - queries.start, : keys.stop - keys.start]
+        return _View(queries, keys, buckets, self._heads)
+
+    def _through(
+        self,
+        engine: Engine,
+        block: _Block,
+        states: Value,
+        asking: Value,
+        views: Sequence[_View],
+        adapter: Adapter,
+    ) -> Value:
+        """New states for the views' queries, whose old ones are `asking`."""
+        query, key, value = thirds(block.layer.project(engine, states, adapter))
+        calls = [
+            (
+                query[view.queries],
+                key[view.keys],
+                value[view.keys],
+                block.position_queries[:, view.positions],
+                block.position_keys[:, view.positions],
+                *view.places,
+            )
+            for view in views
+        ]
+        return block.layer.finish(engine, engine.joined(self._attention, calls), asking, adapter)
+
+    def _attended(self, ops: Operators, *inputs: Value) -> Value:
+        query, key, value = (by_head(ops, part, self._heads) for part in inputs[:3])
+        position_queries, position_keys, by_query, by_key = inputs[3:]
+
+        def picked(scores: Value, places: Value) -> Value:
+            return ops("GatherElements", ops("Reshape", scores, [self._heads, -1]), places, axis=1)
+
+        by_position = ops(
+            "Add",
+            picked(matches(ops, query, position_keys), by_query),
+            picked(matches(ops, key, position_queries), by_key),
+        )
+        by_content = matches(ops, query, key)
+        scores = ops("Add", by_content, ops("Reshape", by_position, ops("Shape", by_content)))
+        return weighted(ops, ops("Mul", scores, self._scale), value)
+
+    def blank_adapter(self, rank: int) -> dict[str, Array]:
         """One that changes nothing until it is trained."""
         width, wide = self._config["hidden_size"], self._config["intermediate_size"]
         shapes = {"project": (width, 3 * width), "mix": (width, width), "widen": (width, wide)}
-        adapter = {}
-        for layer in self._upper:
+        adapter, chance = {}, np.random.default_rng(0)
+        for number in self._adapted:
             for step, (inputs, outputs) in (shapes | {"narrow": (wide, width)}).items():
-                down = torch.randn(inputs, rank, generator=generator) * inputs**-0.5
-                adapter[f"{layer.number}.{step}.down"] = down.to(self.device)
-                adapter[f"{layer.number}.{step}.up"] = torch.zeros(rank, outputs, device=self.device)
+                adapter[f"{number}.{step}.down"] = (
+                    chance.standard_normal((inputs, rank), np.float32) * inputs**-0.5
+                )
+                adapter[f"{number}.{step}.up"] = np.zeros((rank, outputs), np.float32)
         return adapter
 
 
-def _position_buckets(span: int) -> Tensor:
+def _position_buckets(span: int) -> Array:
     """Which position embedding each pair of tokens uses: one a step nearby, and log-spaced further off."""
-    offsets = torch.arange(LONGEST_INPUT)[:, None] - torch.arange(LONGEST_INPUT)
+    offsets = np.arange(LONGEST_INPUT)[:, None] - np.arange(LONGEST_INPUT)
     near = span // 2
-    far = (offsets.abs().clamp(min=near) / near).log() / math.log((LONGEST_INPUT - 1) / near) * (near - 1)
-    buckets = torch.where(offsets.abs() <= near, offsets, (far.ceil().long() + near) * offsets.sign())
-    return (buckets + span).clamp(0, 2 * span - 1)
+    far = np.log(np.maximum(abs(offsets), near) / near) / math.log((LONGEST_INPUT - 1) / near) * (near - 1)
+    buckets = np.where(abs(offsets) <= near, offsets, (np.ceil(far) + near) * np.sign(offsets))
+    clipped: Array = (buckets + span).clip(0, 2 * span - 1).astype(np.int32)
+    return clipped

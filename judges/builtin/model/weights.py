@@ -1,72 +1,89 @@
-"""A model's frozen weights, as the steps of a forward pass. Importing this file imports torch."""
+"""A model's frozen weights, as the steps of a forward pass."""
 
-from collections.abc import Callable
-from functools import cached_property, partial
+from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol, runtime_checkable
 
-import torch
+import numpy as np
 from safetensors import safe_open
-from torch import Tensor
-from torch.nn.functional import layer_norm, linear
 
 from judgeboard.judges.builtin.model import int8
-
-Step = Callable[[Tensor], Tensor]
+from judgeboard.judges.builtin.model.runtime import Array, Operators, Stage, Value
 
 
 class Weights:
     """Reads one tensor at a time, so that the whole model is never in memory at full precision."""
 
-    def __init__(self, folder: Path, config: dict[str, Any], device: str) -> None:
-        self._file, self._device = folder / "model.safetensors", device
-        self._epsilon = config["layer_norm_eps"]
-        self._quantise = device == "cpu" and int8.can_run(config["hidden_size"])
+    def __init__(self, folder: Path, config: dict[str, Any]) -> None:
+        self._file, self._epsilon = folder / "model.safetensors", config["layer_norm_eps"]
 
-    def stored(self, name: str) -> Tensor:
-        with safe_open(self._file, "pt") as file:
-            tensor: Tensor = file.get_tensor(name)
-        return tensor.to(self._device)
+    def stored(self, name: str) -> Array:
+        with safe_open(self._file, "np") as file:
+            tensor: Array = file.get_tensor(name)
+        return tensor
 
-    def _pair(self, *names: str) -> list[Tensor]:
-        return [torch.cat([self.stored(f"{name}.{part}") for name in names]) for part in ("weight", "bias")]
+    def rows(self, name: str, numbers: Sequence[int]) -> Array:
+        """Of a table too large to keep in memory for the few of its rows that are used."""
+        with safe_open(self._file, "np") as file:
+            table = file.get_slice(name)
+            return np.concatenate([table[number : number + 1] for number in numbers], dtype=np.float32)
 
-    def exact_linear(self, *names: str) -> Step:
-        weight, bias = map(Tensor.float, self._pair(*names))
-        return partial(linear, weight=weight, bias=bias)
+    def exact(self, name: str) -> Array:
+        return self.stored(name).astype(np.float32)
 
-    def linear(self, *names: str) -> Step:
-        """Several layers that read the same input run as one."""
-        return _QuantisedLinear(partial(self._pair, *names)) if self._quantise else self.exact_linear(*names)
+    def exact_linear(self, name: str) -> "ExactLinear":
+        return ExactLinear(self.exact(f"{name}.weight"), self.exact(f"{name}.bias"))
 
-    def norm(self, name: str) -> Step:
-        weight, bias = map(Tensor.float, self._pair(f"{name}.LayerNorm"))
-        return partial(layer_norm, normalized_shape=weight.shape, weight=weight, bias=bias, eps=self._epsilon)
+    def norm(self, name: str) -> "Norm":
+        return Norm(
+            self.exact(f"{name}.LayerNorm.weight"), self.exact(f"{name}.LayerNorm.bias"), self._epsilon
+        )
 
 
-class _QuantisedLinear:
-    """Gradients pass back through it in 8 bits too, which halves the time that training takes."""
+class ExactLinear:
+    def __init__(self, weight: Array, bias: Array) -> None:
+        self._weight, self._bias = weight, bias
 
-    def __init__(self, load: Callable[[], list[Tensor]]) -> None:
-        self._load = load
-        self.product = int8.Int8Linear(*load())
+    def __call__(self, ops: Operators, rows: Value) -> Value:
+        return ops("Gemm", rows, self._weight, self._bias, transB=1)
+
+
+class Norm:
+    def __init__(self, weight: Array, bias: Array, epsilon: float) -> None:
+        self._weight, self._bias, self._epsilon = weight, bias, epsilon
+
+    def __call__(self, ops: Operators, rows: Value) -> Value:
+        return ops("LayerNormalization", rows, self._weight, self._bias, epsilon=self._epsilon)
+
+
+@runtime_checkable
+class Differentiating(Protocol):
+    """Rounding has no gradient, so an engine that trains takes a product as one step."""
+
+    def product(self, linear: "Linear", rows: Value) -> Value: ...
+
+
+class Linear:
+    """Several layers that read the same input run as one."""
+
+    def __init__(self, weights: Weights, *names: str) -> None:
+        self._weights, self._names = weights, names
+        self._bias = np.concatenate([weights.exact(f"{name}.bias") for name in names])
+
+    def __call__(self, ops: Operators, rows: Value) -> Value:
+        is_training = isinstance(ops, Differentiating)
+        product = ops.product(self, rows) if is_training else int8.product(ops, rows, self._weight())
+        return ops("Add", product, self._bias)
+
+    def _weight(self) -> Array:
+        return np.concatenate([self._weights.stored(f"{name}.weight") for name in self._names])
 
     @cached_property
-    def transposed_product(self) -> Step:
-        weight = self._load()[0].T.contiguous()
-        return int8.Int8Linear(weight, torch.zeros(len(weight)))
+    def forward(self) -> Stage:
+        return Stage(lambda ops, rows: int8.product(ops, rows, self._weight()), np.float32)
 
-    def __call__(self, rows: Tensor) -> Tensor:
-        product: Tensor = _Product.apply(rows, self) if rows.requires_grad else self.product(rows)  # type: ignore[no-untyped-call]
-        return product
-
-
-class _Product(torch.autograd.Function):
-    @staticmethod
-    def forward(context: Any, rows: Tensor, layer: _QuantisedLinear) -> Tensor:
-        context.layer = layer
-        return layer.product(rows)
-
-    @staticmethod
-    def backward(context: Any, *gradients: Tensor) -> tuple[Tensor, None]:
-        return context.layer.transposed_product(gradients[0]), None
+    @cached_property
+    def backward(self) -> Stage:
+        """Gradients pass back in 8 bits too, which halves the time that training takes."""
+        return Stage(lambda ops, rows: int8.product(ops, rows, self._weight().T), np.float32)

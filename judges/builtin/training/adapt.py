@@ -15,6 +15,7 @@ from judgeboard.judges.builtin.gate.judge import BuiltinJudge
 from judgeboard.judges.builtin.gate.lessons import reminders
 from judgeboard.judges.builtin.gate.statements import statements_of
 from judgeboard.judges.builtin.model.checker import TrainedChecker, loaded_base
+from judgeboard.judges.builtin.model.extra import require_extra
 from judgeboard.judges.builtin.model.lessons import Lesson, Unit
 from judgeboard.judges.deadline import Deadline
 from judgeboard.judges.errors import Cause, JudgeError
@@ -109,6 +110,7 @@ class Adaptation:
 
     def run(self, examples: Sequence[Example]) -> Comparison:
         taught, measured = split(examples)
+        require_extra("train")
         make_private_folder(self.target.folder)
         try:
             with FileLock(self.target.folder.with_suffix(".lock"), timeout=0):

@@ -1,7 +1,16 @@
+import os
+import subprocess
+import sys
+
 import pytest
 
 from judgeboard.judges.builtin.model import extra
-from judgeboard.judges.builtin.model.checker import SHIPPED_ADAPTER, TrainedChecker, shipped_checker
+from judgeboard.judges.builtin.model.checker import (
+    SHIPPED_ADAPTER,
+    TrainedChecker,
+    loaded_base,
+    shipped_checker,
+)
 from judgeboard.judges.deadline import Deadline
 from judgeboard.judges.errors import Cause, JudgeError
 from tests.support.tiny_models import tiny_embedder, tiny_reader
@@ -79,7 +88,7 @@ def test_a_folder_with_no_model_names_the_setting(folder):
     assert "JUDGEBOARD_BUILTIN_MODEL" in message
 
 
-def test_without_torch_the_error_says_how_to_install_it(folder, monkeypatch):
+def test_without_the_extra_the_error_says_how_to_install_it(folder, monkeypatch):
     monkeypatch.setattr(extra, "find_spec", lambda name: None)
     extra.require_extra.cache_clear()
     cause, message = failure_of(lambda: TrainedChecker(None).read(PAIRS))
@@ -91,3 +100,50 @@ def test_the_shipped_adapter_is_small_and_is_part_of_the_version(tmp_path):
     assert SHIPPED_ADAPTER.stat().st_size < 20_000_000
     (tmp_path / "other").write_bytes(SHIPPED_ADAPTER.read_bytes()[:-1])
     assert TrainedChecker(tmp_path / "other").version != shipped_checker().version
+
+
+@pytest.mark.model
+def test_training_differentiates_the_same_pass_that_judging_runs(folder):
+    import numpy as np
+    import torch
+
+    from judgeboard.judges.builtin.model.runtime import Compiled
+    from judgeboard.judges.builtin.training.gradients import Differentiated
+
+    tiny_reader(folder)
+    base, chance = loaded_base(), np.random.default_rng(0)
+    adapter = {
+        name: chance.normal(0, 0.1, one.shape).astype(np.float32)
+        for name, one in base.network.blank_adapter(4).items()
+    }
+    (states,) = base.states(PAIRS[2:])
+    weights = {name: torch.tensor(one, requires_grad=True) for name, one in adapter.items()}
+    logits = base.logits(Differentiated(), states, [len(states)], weights)[0]
+    assert logits.tolist() == pytest.approx(
+        base.logits(Compiled(), states, [len(states)], adapter)[0], abs=0.03
+    )
+    logits[0].backward()
+    slope = weights["0.project.up"].grad.numpy()
+    step = 0.2 * slope / np.linalg.norm(slope)
+    above, below = (
+        base.logits(Compiled(), states, [len(states)], adapter | {"0.project.up": moved})[0, 0]
+        for moved in (adapter["0.project.up"] + step, adapter["0.project.up"] - step)
+    )
+    assert above - below == pytest.approx(2 * (slope * step).sum(), rel=0.25)
+
+
+@pytest.mark.model
+def test_judging_needs_no_torch_leaves_no_telemetry_and_works_after_a_fork(folder, tmp_path_factory):
+    tiny_reader(folder)
+    home = tmp_path_factory.mktemp("home")
+    script = """
+import os, sys
+from judgeboard.judges.builtin.model.checker import TrainedChecker
+first = TrainedChecker(None).read([("fee due", "fee paid")])
+if not (child := os.fork()):
+    os._exit(TrainedChecker(None).read([("fee due", "fee paid")]) != first)
+sys.exit(os.waitpid(child, 0)[1] > 0 or "torch" in sys.modules)
+"""
+    settings = {"HOME": str(home), "JUDGEBOARD_BUILTIN_MODEL": str(folder), "PATH": os.environ["PATH"]}
+    subprocess.run([sys.executable, "-c", script], env=settings, timeout=120, check=True)
+    assert not list(home.iterdir())
