@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import combinations, permutations
+from itertools import permutations
 
 from judgeboard.judges.builtin.model.checker import Checker
 from judgeboard.judges.builtin.rubric.faults import Fault, answer_from, not_applicable
@@ -61,8 +61,8 @@ def _opposed_forms(instructions: tuple[Instruction, ...]) -> Iterator[Fault]:
 
 
 def _opposed_lengths(instructions: tuple[Instruction, ...]) -> Iterator[Fault]:
-    limits = [(limit, one) for one in instructions for limit in read_limits(one.text)]
-    for (first, first_in), (second, second_in) in permutations(limits, 2):
+    limits = {limit: one for one in instructions for limit in read_limits(one.text)}
+    for (first, first_in), (second, second_in) in permutations(limits.items(), 2):
         if first.exceeds(second):
             yield Fault("No text could meet both limits on length.", (first_in.quote, second_in.quote))
 
@@ -70,16 +70,18 @@ def _opposed_lengths(instructions: tuple[Instruction, ...]) -> Iterator[Fault]:
 def _opposed_orders(instructions: tuple[Instruction, ...], checker: Checker) -> Iterator[Fault]:
     """One instruction asks for the very thing that another rules out."""
     firm = [one for one in instructions if not one.mentions("@exception, @gap, @invent, @clinical_decision")]
-    for first, second in combinations(firm, 2):
-        if _rules_out(first) == _rules_out(second):
-            continue
-        ban, order = (first, second) if _rules_out(first) else (second, first)
-        banned, ordered = _objects(ban), _objects(order)
-        same = banned and len(banned & ordered) >= _SAME_SUBJECT * len(banned)
-        if same and (
-            _is_plain_ban(ban) or checker.read([(order.text, ban.text)])[0].contradicted >= _CONTRADICTED
-        ):
-            yield Fault("One instruction asks for what another rules out.", (first.quote, second.quote))
+    is_ban = {one: _rules_out(one) for one in firm}
+    orders = [(one, _objects(one)) for one in firm if not is_ban[one]]
+    for ban in filter(is_ban.__getitem__, firm):
+        banned = _objects(ban)
+        same = (
+            one for one, ordered in orders if banned and len(banned & ordered) >= _SAME_SUBJECT * len(banned)
+        )
+        for order in same:
+            if _is_plain_ban(ban) or checker.read([(order.text, ban.text)])[0].contradicted >= _CONTRADICTED:
+                quotes = sorted((ban.quote, order.quote), key=lambda quote: quote.span or (0, 0))
+                yield Fault("One instruction asks for what another rules out.", tuple(quotes))
+                break
 
 
 def _rules_out(instruction: Instruction) -> bool:
