@@ -21,7 +21,7 @@ from tests.support.processes import JUDGEBOARD
 
 _JUDGE = ("--judge", "openai-compat:m")
 _SECTIONS = {f"Section {letter}": f"Describe topic {letter}." for letter in "ABCDEFGHIJ"}
-_SLOW_SECONDS, _SLOW_CONCURRENCY, _SLOW_CASES = 0.2, 32, 4000
+_SLOW_SECONDS, _SLOW_CONCURRENCY, _SLOW_CASES = 0.2, 32, 2000
 
 
 def main(data: Path) -> None:
@@ -81,6 +81,15 @@ def _commands(data: Path, scale: int) -> dict[str, Process]:
             "context": "\n".join([case["context"]] * 100 * scale),
             "answer": " ".join([case["answer"]] * 10 * scale),
         }
+        bank = itertools.islice(itertools.cycle(read_rows(data, "support_bank")), 120 * scale)
+        realistic = write_rows(
+            folder / "bank.jsonl",
+            (
+                row | {"id": str(n), "customer": f"c{n % 10}", "policy": f"{row['policy']} P{n}X."}
+                for n, row in enumerate(bank)
+            ),
+        )
+        chats = write_rows(folder / "chats.jsonl", read_rows(data, "support_tau_airline")[: 4 * scale])
         score = [
             "score",
             "--inventory",
@@ -95,8 +104,12 @@ def _commands(data: Path, scale: int) -> dict[str, Process]:
                 write_rows(folder / "long.jsonl", [long]),
                 *_JUDGE,
             ],
+            "`gate` (120 bank drafts, with pages and records)": ["gate", realistic, *_JUDGE, "--json"],
+            "`gate` (4 agent conversations)": ["gate", chats, *_JUDGE, "--json"],
             "`calibrate` (200 cases)": ["calibrate", payments, *_JUDGE],
             "`verify`": ["verify"],
+            "`export --audit`": ["export", "--audit", "--traffic", "all", "-o", folder / "audit.jsonl"],
+            "`erase` (12 records)": ["erase", "--customer", "c1", "--yes"],
             "`capture` (200 outputs)": ["capture", table, "--run-id", "a"],
             "`score`, the first in a data folder": [*score, "a"],
             "`score`, unchanged": [*score, "a"],
@@ -107,12 +120,14 @@ def _commands(data: Path, scale: int) -> dict[str, Process]:
             "`import`": ["import", folder / "a_scores.json", "--run-id", "b"],
             "`export` html, a run not drawn before": ["export", "b", "--format", "html", "-o", folder],
             "`compare`": ["compare", "a", "b"],
+            "`findings`": ["findings", "a"],
+            "`delete`": ["delete", "b", "--yes"],
             "`backup`": ["backup", folder],
             "`prune`": ["prune", "--days", 0, "--include-spared"],
         }
         timed = {}
         for name, words in steps.items():
             server.calls.clear()
-            timed[name] = run([JUDGEBOARD, *words])
+            timed[name] = run([JUDGEBOARD, *words], allowed=(0, 1))
             assert not (name.endswith("unchanged") and server.calls), "an unchanged run called the judge"
         return timed

@@ -33,6 +33,11 @@ _LAYOUTS: dict[str, Layout] = {
         "context": ("inputs.context", "outputs.context"),
         "answer": ("inputs.response", "outputs.response"),
     },
+    "Azure items": {
+        "question": ("item.query",),
+        "context": ("item.context",),
+        "answer": ("item.response", "sample.output_text"),
+    },
     # These have no place for a source, but for the reference answer or the prompt itself.
     "Bedrock": {
         "question": ("prompt",),

@@ -88,19 +88,22 @@ def _fit(rows: Sequence[Row], names: Sequence[str], embed: Embed) -> Iterator[An
         yield np.append(model.coef_[0], model.intercept_).astype(np.float16)
 
 
+def _table(file: Path) -> dict[str, Any]:
+    return tomllib.loads(file.read_text("utf-8"))
+
+
+def _listed(classes: dict[str, list[str]]) -> Iterator[tuple[str, str]]:
+    return ((name, text) for name, texts in classes.items() for text in texts)
+
+
 def rebuild_heads(data_folder: Path, embed: Embed) -> None:
     examples = [*own_examples(), *excerpts(data_folder)]
-    further = tomllib.loads((TRAINING / "clinical_screening.toml").read_text("utf-8"))
+    further = [_table(file) for file in sorted(TRAINING.glob("clinical_screening*.toml"))]
     spoken = [row for example in examples for row in _spoken(example, embed)]
-    spoken += [
-        Row(text, _with_risk({name}), text) for name, texts in further["spoken"].items() for text in texts
-    ]
+    spoken += [Row(text, _with_risk({name}), text) for one in further for name, text in _listed(one["spoken"])]
     written = [row for example in examples for row in _written(example)]
-    written += [
-        Row(spelt_out(text), {name}, text) for name, texts in further["written"].items() for text in texts
-    ]
-    wording = tomllib.loads((TRAINING / "clinical_wording.toml").read_text("utf-8"))
-    dictated = [Row(text, {name}, text) for name, texts in wording.items() for text in texts]
+    written += [Row(spelt_out(text), {name}, text) for one in further for name, text in _listed(one["written"])]
+    dictated = [Row(text, {name}, text) for name, text in _listed(_table(TRAINING / "clinical_wording.toml"))]
     np.savez_compressed(
         HEADS,
         spoken_names=_SPOKEN,

@@ -53,6 +53,7 @@ LAYOUTS = {
             {"prompt": {"content": [{"text": Q}]}, "output": {"text": A, "retrievedPassages": BEDROCK_PAGES}}
         ]
     },
+    "azure items": {"item": {"query": Q, "context": PAGES, "response": A, "ground_truth": "x"}},
     "deepeval turns": {"turns": [ASKED, {"role": "assistant", "content": A, "retrieval_context": PAGES}]},
     "messages beside a draft": {"messages": [ASKED], "context": PAGES, "answer": A},
 }
