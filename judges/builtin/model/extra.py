@@ -7,20 +7,16 @@ from judgeboard.judges.errors import Cause, JudgeError
 
 _EXTRAS = {
     "builtin": (
-        "The built-in judge",
-        "pip install '.[builtin]'",
         ("onnxruntime", "onnx", "safetensors", "tokenizers", "huggingface_hub"),
+        "The built-in judge needs {}. With Python 3.11 to 3.14, run `pip install '.[builtin]'` in the checkout.",
     ),
-    "train": ("Training", "make training", ("torch",)),
+    "train": (("torch",), "Training needs {}. Run `make training` in the checkout."),
 }
 
 
 @cache
 def require_extra(extra: str = "builtin") -> None:
-    purpose, command, modules = _EXTRAS[extra]
+    modules, advice = _EXTRAS[extra]
     for module in modules:
         if not find_spec(module):
-            raise JudgeError(
-                Cause.SETUP,
-                f"{purpose} needs {module}. Run `{command}` in the Judgeboard checkout.",
-            )
+            raise JudgeError(Cause.SETUP, advice.format(module))
