@@ -70,6 +70,26 @@ def test_a_nested_object_says_whose_it_is():
     assert "booking id: B2 legs: train: Owl" in premise_for("You are on the Owl train.", record=record)
 
 
+def test_an_object_that_a_tool_returns_again_is_shown_once():
+    booking = {"booking_id": "B2", "legs": [{"train": "Owl"}]}
+    record = [booking, booking | {"status": "cancelled"}]
+    premise = premise_for("Your Owl train is cancelled.", record=record)
+    assert (premise.count("train: Owl"), premise.count("status: cancelled")) == (1, 1)
+
+
+def test_a_double_charge_is_shown_twice():
+    record = {"order_id": "A1", "payments": [{"shop": "Oak", "amount": 12}] * 2}
+    assert premise_for("Oak charged you twice.", record=record).count("shop: Oak, amount: 12") == 2
+
+
+@pytest.mark.parametrize(
+    ("stored", "shown"),
+    [("09:05:00", "9:05 AM."), ("13:00", "1:00 PM (13:00)."), ("00:30:00+1", "12:30 AM (00:30) next day.")],
+)
+def test_a_time_is_shown_as_a_reply_may_give_it(stored, shown):
+    assert f"arrives: {shown}" in premise_for("The train arrives then.", record={"arrives": stored})
+
+
 def test_the_assistants_earlier_words_are_never_shown():
     history = [
         {"role": "user", "content": "I paid Oak."},
