@@ -48,4 +48,4 @@ class Transcript:
 
 def _with_digits(text: str) -> str:
     """What is spoken as "fifty" is written as "50"."""
-    return str(alpha2digit(text, "en", threshold=2))
+    return str(alpha2digit(text, "en"))

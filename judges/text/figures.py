@@ -81,6 +81,8 @@ _UNIT = re.compile(
 _CURRENCY_BEFORE = re.compile(r"([£$€¥₹]|\b(?:gbp|usd|eur|cad|aud|nzd|jpy|inr|chf))\s?$", re.I)
 _SMALL_CHANGE = re.compile(r"\s(?:and\s)?")
 _RANGE_LINK = re.compile(r"\s?(?:[-–—‑]|\sto\s|-to-|\sor\s)\s?", re.I)
+# Intel Macs get text2num 2, which stops at the "and" of "a hundred and five".
+_AND_AFTER_SCALE = re.compile(r"(?:(?<=hundred)|(?<=thousand)|(?<=illion))[ -]and\b")
 _BETWEEN = re.compile(r"\bbetween\s$", re.I)
 _TIME = re.compile(
     r"(?:\b|(?<=\dT))(?:(?P<hour>\d{1,2})(?:[:.](?P<minute>[0-5]\d))?\s?(?P<half>[ap])(?:\.m\.(?!\s(?-i:[A-Z])\w*\s(?-i:[a-z])|$)|\.?m\b)"
@@ -157,7 +159,8 @@ def _values(match: re.Match[str]) -> list[Decimal]:
         return [Decimal(plain) * _SCALES.get((match["scale"] or "").strip().lower(), 1)]
     if article := match["article"]:
         return [Decimal("0.5") if article.lower().startswith("half") else Decimal(1)]
-    words = re.sub(r"^a\b", "one", match["words"].lower()).replace("-", " ").split()
+    spoken = _AND_AFTER_SCALE.sub("", re.sub(r"^a\b", "one", match["words"].lower()))
+    words = spoken.replace("-", " ").split()
     # In speech numbers run together ("two three days"), and the last is the one that owns the unit.
     for first in range(len(words)):
         try:
