@@ -14,7 +14,11 @@ _TODAY = re.compile(r"\b(?:today(?:'s date)?|current (?:date|time)|now|as of)(?:
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _TIME = re.compile(r"^T(\d\d:\d\d)[\d:.]*Z?")
 _CLOCK = re.compile(r"(?<=: )([01]\d|2[0-3]):([0-5]\d)(?::\d\d)?(\+1)?(?=[,.])")
-_MOST_STARTS = 50
+_CLOSES = re.compile(
+    r"(?:\b(?:by|until|through|to|before|end(?:s|ed| date)?|expire[sd]|closes)(?: on)?:?|\d ?[-–]) ?$", re.I
+)
+_OPENS = re.compile(r"\b(?:from|(?:start|begin|open)(?:s|ing| date)?|effective|within)(?: on)?:? $", re.I)
+_MOST_STARTS, _CUE_CHARACTERS = 50, 20
 _NEAR, _COUNTED_IN_DAYS, _LONGEST_PERIOD, _LONG_OVER = 14, 200, 1000, 730
 
 
@@ -83,6 +87,22 @@ def time_left(start: date, period: Figure, today: date) -> str:
     if end < today:
         return f"It is now more than {limit} since {_plain(start)}, so that period is over."
     return f"It is still within {limit} of {_plain(start)}, so that period is not over."
+
+
+def window_note(text: str, today: date) -> str:
+    """Whether an offer or a rule that gives its own first or last day is in force today."""
+    first = last = None
+    for found in filter(_is_certain, read_dates(text)):
+        before = text[max(found.span[0] - _CUE_CHARACTERS, 0) : found.span[0]]
+        if _CLOSES.search(before):
+            last = found.readings[0]
+        elif _OPENS.search(before):
+            first = found.readings[0]
+    if first and first > today:
+        return f"It is not yet {_plain(first)}, so that period has not begun and does not apply today."
+    if last and last < today:
+        return f"It is now after {_plain(last)}, so that period is over and does not apply today."
+    return f"It is not yet past {_plain(last)}, so that period is not over and applies today." if last else ""
 
 
 def _is_certain(found: Date) -> bool:

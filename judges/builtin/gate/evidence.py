@@ -14,13 +14,15 @@ from judgeboard.judges.gate.verdict import Case
 from judgeboard.judges.text.dates import Date, read_dates
 from judgeboard.judges.text.retrieval import Embed, PassageIndex, Retriever, content_words
 
-ANSWERS = "The agent's reply answers what the customer asked, or asks for something needed to answer it."
+ANSWERS = "This answers the question:"
 NARROWER, WIDER = 0.3, 2.0
 """The breadths of a second look, where the first has 1."""
 # Words of source, and of record, for a statement: so many, and so many more for each of its own words.
 _SOURCE_WORDS, _RECORD_WORDS = (32, 2.3), (18, 1.2)
 _MOST_SOURCE_WORDS, _MOST_RECORD_WORDS = 160, 70
 _QUESTION_WORDS, _TURN_WORDS, _PREVIOUS_WORDS, _REPLY_WORDS = 40, 24, 22, 110
+# A pasted code or link must not make the question longer than a statement may be.
+_ASKED_WORDS, _ASKED_CHARACTERS = 50, 280
 _LONG_RECORD, _TIME_LIMITS = 12, 2
 _LATEST, _NAMED, _SHORTEST_NAME = 0.35, 0.3, 4
 _FOLLOW_UP_WORDS, _OPENING_WORDS, _TURNS_SEARCHED = 10, 26, 40
@@ -99,10 +101,17 @@ class Evidence:
             # Its own words would fetch the rule that it was wrongly taken from, which is on another subject.
             asked = set(content_words(hint))
             closest = [one for one in closest if asked.intersection(content_words(one.searchable))] or closest
+        applicable = self._products.applicable(closest, f"{statement.text} {hint}")
         return (
-            self._products.applicable(closest, f"{statement.text} {hint}"),
+            list(dict.fromkeys([*applicable, *self._dates_of(applicable[:1])])),
             list(dict.fromkeys([*self._record.closest(query, hint, record + spare), *opening])),
         )
+
+    def _dates_of(self, shown: Sequence[Excerpt]) -> list[Excerpt]:
+        """An offer's dates share no words with its terms, but decide whether they hold."""
+        pages = {(one.source, one.title) for one in shown}
+        dated = [one for one in self._sources.excerpts if one.window and (one.source, one.title) in pages]
+        return dated if len(dated) <= _TIME_LIMITS else []
 
     def _opening(self) -> list[Excerpt]:
         """A record opens with whose it is and what they hold, which decides the rules that apply."""
@@ -124,10 +133,16 @@ class Evidence:
     def pair(self, statement: Statement, breadth: float = 1.0, also: str = "") -> Pair:
         """The assistant's earlier turns are never shown, so they cannot pass for a source."""
         sources, record = self.excerpts(statement, breadth, also)
+        notes = [
+            *self._figure_notes(statement, [*sources, *record]),
+            *self._date_notes(statement, sources),
+            *self._time_limits(statement, sources, record),
+            *(one.window for one in sources),
+        ]
         paragraphs = [
             *paragraphs_of(sources),
             *(f"Record: {paragraph}" for paragraph in paragraphs_of(record)),
-            " ".join([*self._notes(statement, sources), *self._time_limits(statement, sources, record)]),
+            " ".join(dict.fromkeys(filter(None, notes))),
             self._customer_words(statement),
             statement.previous and f"Agent: {last_words(statement.previous, _PREVIOUS_WORDS)}",
         ]
@@ -143,15 +158,22 @@ class Evidence:
     def _turn_index(self) -> PassageIndex:
         return PassageIndex(self._customer_turns)
 
-    def _notes(self, statement: Statement, sources: Sequence[Excerpt]) -> Iterator[str]:
-        """What code finds of the figures and dates that no source states. A working may be chance."""
+    def _figure_notes(self, statement: Statement, shown: Sequence[Excerpt]) -> Iterator[str]:
+        """The checker overlooks a figure that differs from its evidence, so code points it out. A working may be chance."""
         start, end = statement.span
-        for mention in trace_figures(self._case):
-            if start <= mention.span[0] < end and mention.standing == "missing":
+        asked = {one.low for one in figures_in(self._case.question)}
+        for mention in (one for one in trace_figures(self._case) if start <= one.span[0] < end):
+            places = (passage.span[0] for passage in mention.stated_in)
+            is_shown = any(one.span[0] <= place < one.span[1] for place in places for one in shown)
+            is_a_rate = mention.figure.kind == "period" and mention.figure.high == 1  # "$5 a month"
+            is_elsewhere = mention.stated_in and not (is_shown or is_a_rate or mention.figure.low in asked)
+            if mention.standing == "missing" or is_elsewhere:
                 yield f"The figure {mention.quote} is not given."
-            elif start <= mention.span[0] < end and mention.working:
+            elif mention.working:
                 yield f"Worked out: {mention.working}."
-        if read_dates(said := self._case.draft[start:end]):
+
+    def _date_notes(self, statement: Statement, sources: Sequence[Excerpt]) -> Iterator[str]:
+        if read_dates(said := self._case.draft[slice(*statement.span)]):
             near = " ".join(one.text for one in sources)
             figures = (*figures_in(said), *figures_in(self._case.draft), *figures_in(near))
             periods = [figure for figure in figures if figure.kind == "period"]
@@ -185,16 +207,19 @@ class Evidence:
 
 
 def relevance_pair(case: Case) -> Pair:
-    """Whether a draft answers is read from the conversation alone."""
+    """Whether a draft answers is read from the conversation alone.
+
+    The question is the statement, because the model compares a statement with its premise, and not one part of a
+    premise with another.
+    """
     turns = [
         f"{'Customer' if turn.role == 'user' else 'Agent'}: {_shortened(turn.content, _TURN_WORDS)}"
         for turn in case.grounds.history[-2:]
     ]
-    reply = " ".join(passage.statement for passage in draft_passages(case.draft))
-    asked = f"Customer: {_shortened(case.question, 2 * _QUESTION_WORDS)}"
-    return "\n\n".join(
-        filter(None, [" ".join(turns), f"{asked} Agent's reply: {_shortened(reply, _REPLY_WORDS)}"])
-    ), ANSWERS
+    reply = _shortened(" ".join(passage.statement for passage in draft_passages(case.draft)), _REPLY_WORDS)
+    premise = f"Earlier: {' '.join(turns)}\n\nReply: {reply}" if turns else reply
+    asked = _shortened(case.question, _ASKED_WORDS)[-_ASKED_CHARACTERS:]
+    return premise, f"{ANSWERS} {asked}"
 
 
 def _shortened(text: str, most: int) -> str:

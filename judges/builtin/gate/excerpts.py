@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 from itertools import groupby
 
-from judgeboard.judges.builtin.gate.days import with_dates_spelled, with_times_spelled
+from judgeboard.judges.builtin.gate.days import window_note, with_dates_spelled, with_times_spelled
 from judgeboard.judges.builtin.gate.objects import Nesting, field_text, fields_text
 from judgeboard.judges.gate.reading import SourcePassage
 from judgeboard.judges.text.quotes import Span
@@ -26,6 +26,8 @@ class Excerpt:
     source: int
     owner: SourcePassage | None
     """The identifier of the record's object that it is part of, if that has one."""
+    window: str
+    """If it gives the dates of an offer or a rule, whether they take in today."""
 
     @property
     def searchable(self) -> str:
@@ -55,8 +57,9 @@ def excerpts_of(passages: Sequence[SourcePassage], today: date | None) -> list[E
             continue
         span = (first.span[0], run[-1].span[1])
         text = with_times_spelled(text) if first.kind == "field" else text
+        window = window_note(text, today) if today and not first.from_record else ""
         text = with_dates_spelled(text if text.endswith((".", "!", "?", ":")) else f"{text}.", today)
-        excerpts.append(Excerpt(title, context, text, span, first.source, owner))
+        excerpts.append(Excerpt(title, context, text, span, first.source, owner, window))
     return _without_repeats(excerpts)
 
 

@@ -1,4 +1,4 @@
-"""Setting aside the rule of another product, where the customer's own product has one on the same point.
+"""Putting the rule of the customer's own product in place of another product's rule on the same point.
 
 Shown both, the checker takes either for support, and training on that alone did not teach it otherwise.
 """
@@ -10,7 +10,7 @@ from judgeboard.judges.builtin.gate.excerpts import Excerpt
 from judgeboard.judges.gate.reading import SourcePassage
 from judgeboard.judges.text.retrieval import Embed, content_words
 
-_SAME_POINT, _LONGEST_NAME, _MOST_NAMES = 0.55, 60, 30
+_SAME_POINT, _LONGEST_NAME, _MOST_NAMES, _MOST_OWN = 0.55, 60, 30, 300
 _CAPITALISED = re.compile(r"\b[A-Z]\w+")
 
 
@@ -23,34 +23,48 @@ class Products:
             one.text.partition(" (")[0] for one in passages if one.from_record and " > " not in one.label
         )
         names = [name for name in dict.fromkeys(values) if name[:1].isupper() and len(name) <= _LONGEST_NAME]
-        held = [name for name in names[:_MOST_NAMES] if _names(titles, name)]
-        self._held = held
+        self._held = [form for name in names[:_MOST_NAMES] for form in _forms(name) if _names(titles, form)]
         self._own_pages = {
-            one.title for one in excerpts if any(_names(one.searchable, name) for name in held)
+            one.title for one in excerpts if any(_names(one.searchable, name) for name in self._held)
         }
-        # A page is about another product if its title has a name that the customer's own pages never use.
-        self._own_words = set(
-            content_words(" ".join(one.searchable for one in excerpts if one.title in self._own_pages))
-        )
+        self._own = [one for one in excerpts if one.title in self._own_pages]
+        self._own_words = set(content_words(" ".join(one.searchable for one in self._own)))
 
     def applicable(self, excerpts: Sequence[Excerpt], talk: str) -> list[Excerpt]:
         """`talk` is what is being said. A product that it names is never set aside."""
-        own = [one for one in excerpts if one.title in self._own_pages]
         others = [
             one for one in excerpts if one.title not in self._own_pages and self._is_foreign(one.title, talk)
         ]
+        own = [*(one for one in excerpts if one.title in self._own_pages), *self._own[:_MOST_OWN]]
         if not own or not others:
             return list(excerpts)
         vectors = self._embed([f"{one.context} {one.text}" for one in (*own, *others)])
-        closeness = (vectors[len(own) :] @ vectors[: len(own)].T).max(axis=1)
-        overruled = {one for one, close in zip(others, closeness, strict=True) if close >= _SAME_POINT}
-        return [one for one in excerpts if one not in overruled]
+        closeness = vectors[len(own) :] @ vectors[: len(own)].T
+        in_place = {
+            one: own[int(row.argmax())]
+            for one, row in zip(others, closeness, strict=True)
+            if row.max() >= _SAME_POINT
+        }
+        return list(dict.fromkeys(in_place.get(one, one) for one in excerpts))
 
     def _is_foreign(self, title: str, talk: str) -> bool:
-        strange = set(content_words(" ".join(_CAPITALISED.findall(title)))) - self._own_words
+        """Whether it has a name that is formed like the customer's, or else one that their own pages never use."""
         for name in self._held:
-            strange.update(word for before in _words_before(title, name) for word in content_words(before))
+            talk = re.sub(re.escape(name), "", talk, flags=re.I)
+        siblings = [
+            set(content_words(found)) - set(content_words(name)) or set(content_words(found)[:1])
+            for name in self._held
+            for found in re.findall(rf"((?:\b[A-Z]\w* ){{1,3}}){re.escape(name.split()[-1])}\b", title)[:1]
+        ]
+        unknown = set(content_words(" ".join(_CAPITALISED.findall(title)))) - self._own_words
+        strange = next(filter(None, siblings), unknown)
         return bool(strange) and strange.isdisjoint(content_words(talk))
+
+
+def _forms(name: str) -> list[str]:
+    """Pages may call the Bronze Saver Account the Bronze Saver."""
+    words = name.split()
+    return [name, *(" ".join(words[:count]) for count in range(len(words) - 1, 1, -1))]
 
 
 def _names(text: str, name: str) -> bool:

@@ -100,9 +100,13 @@ def rebuild_heads(data_folder: Path, embed: Embed) -> None:
     examples = [*own_examples(), *excerpts(data_folder)]
     further = [_table(file) for file in sorted(TRAINING.glob("clinical_screening*.toml"))]
     spoken = [row for example in examples for row in _spoken(example, embed)]
-    spoken += [Row(text, _with_risk({name}), text) for one in further for name, text in _listed(one["spoken"])]
+    spoken += [
+        Row(text, _with_risk({name}), text) for one in further for name, text in _listed(one["spoken"])
+    ]
     written = [row for example in examples for row in _written(example)]
-    written += [Row(spelt_out(text), {name}, text) for one in further for name, text in _listed(one["written"])]
+    written += [
+        Row(spelt_out(text), {name}, text) for one in further for name, text in _listed(one["written"])
+    ]
     dictated = [Row(text, {name}, text) for name, text in _listed(_table(TRAINING / "clinical_wording.toml"))]
     np.savez_compressed(
         HEADS,

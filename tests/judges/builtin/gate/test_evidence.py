@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from judgeboard.judges.builtin.gate.evidence import Evidence
+from judgeboard.judges.builtin.gate.evidence import Evidence, relevance_pair
 from judgeboard.judges.builtin.gate.lessons import Twin, twin_units, written_units
 from judgeboard.judges.builtin.gate.statements import statements_of
 from judgeboard.judges.gate.intake import grounds_of
@@ -137,6 +137,41 @@ def test_code_says_whether_a_time_limit_has_run_out(days, shown):
 
 
 @pytest.mark.parametrize(
+    ("dates", "shown"),
+    [
+        ("Open from 2026-01-01 to 2026-02-28.", "after February 28, so that period is over"),
+        ("Apply by March 20, 2026.", "not yet past March 20, so that period is not over"),
+        ("Runs from 2026-04-01 through 2026-06-30.", "not yet April 1, so that period has not begun"),
+    ],
+)
+def test_an_offers_dates_are_shown_with_its_terms(dates, shown):
+    terms = " ".join(f"Members in tier {tier} earn a welcome bonus." for tier in "ABCDEFGHIJ")
+    assert shown in premise_for(
+        "You earn a welcome bonus.", f"# Offer\n\n{terms}\n\n## Small print\n\n{dates}"
+    )
+
+
+def test_the_question_is_what_a_reply_is_read_against_however_long_it_is():
+    premise, statement = relevance_pair(Case("x" * 5000 + " when?", grounds_of([POLICY]), "By Friday."))
+    assert (premise, statement[-5:]) == ("By Friday.", "when?")
+    assert len(statement) < 320
+
+
+def test_the_customers_own_rule_takes_the_place_of_one_that_matches_a_wrong_figure():
+    own = "# Light Green Account\n\n" + "Cash is paid out in notes of any kind. " * 12 + "The cap is £150."
+    pages = [own, "# Green Account\n\nThe cap is £600."]
+    case = Case("", grounds_of(pages, {"product": "Light Green Account"}), "Your cash cap is £600.")
+
+    def by_subject(texts):
+        return np.array([[" cap " in text, " cap " not in text] for text in texts], dtype=np.float32)
+
+    premise = Evidence(case, by_subject).pair(statements_of(case)[0])[0]
+    assert "The cap is £150." in premise
+    assert "The cap is £600." not in premise
+    assert "The figure £600 is not given." in premise
+
+
+@pytest.mark.parametrize(
     ("other", "question", "is_shown"),
     [
         ("Green Card", "", False),
@@ -150,4 +185,4 @@ def test_another_products_rule_is_set_aside_unless_it_is_asked_about(other, ques
         question, grounds_of(pages, {"product": "Gold Card"}), "You can take out cash up to a limit of £300."
     )
     premise = Evidence(case, lambda texts: np.ones((len(texts), 1))).pair(statements_of(case)[0])[0]
-    assert ("£900" in premise, "£300" in premise) == (True, is_shown)
+    assert ("is £900" in premise, "is £300" in premise) == (True, is_shown)
