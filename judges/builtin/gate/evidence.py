@@ -1,6 +1,8 @@
 """What the checker is shown beside each statement of a draft."""
 
+import re
 from collections.abc import Iterator, Sequence
+from decimal import Decimal
 from functools import cached_property
 
 from judgeboard.judges.builtin.gate.days import date_notes, time_left, today_in
@@ -23,6 +25,8 @@ _MOST_SOURCE_WORDS, _MOST_RECORD_WORDS = 160, 70
 _QUESTION_WORDS, _TURN_WORDS, _PREVIOUS_WORDS, _REPLY_WORDS = 40, 24, 22, 110
 # A pasted code or link must not make the question longer than a statement may be.
 _ASKED_WORDS, _ASKED_CHARACTERS = 50, 280
+_COUNTED = 31
+"""A number up to this may be a count of things, or a day, that no source spells out."""
 _LONG_RECORD, _TIME_LIMITS = 12, 2
 _LATEST, _NAMED, _SHORTEST_NAME = 0.35, 0.3, 4
 _FOLLOW_UP_WORDS, _OPENING_WORDS, _TURNS_SEARCHED = 10, 26, 40
@@ -159,7 +163,7 @@ class Evidence:
         return PassageIndex(self._customer_turns)
 
     def _figure_notes(self, statement: Statement, shown: Sequence[Excerpt]) -> Iterator[str]:
-        """The checker overlooks a figure that differs from its evidence, so code points it out. A working may be chance."""
+        """The checker overlooks a figure that its evidence lacks, so code points it out. A working may be chance."""
         start, end = statement.span
         asked = {one.low for one in figures_in(self._case.question)}
         for mention in (one for one in trace_figures(self._case) if start <= one.span[0] < end):
@@ -171,6 +175,17 @@ class Evidence:
                 yield f"The figure {mention.quote} is not given."
             elif mention.working:
                 yield f"Worked out: {mention.working}."
+        said = self._case.draft[start:end]
+        for one in figures_in(said):
+            if one.kind == "count" and one.low > _COUNTED and one.low not in self._numbers:
+                yield f"The figure {said[slice(*one.span)]} is not given."
+
+    @cached_property
+    def _numbers(self) -> set[Decimal]:
+        """All that the case holds, in dates and codes too."""
+        texts = [*(one.statement for one in self._passages), self._case.question, *self._customer_turns]
+        figures = {end for text in texts for one in figures_in(text) for end in (one.low, one.high)}
+        return figures | {Decimal(digits) for digits in re.findall(r"\d+", " ".join(texts))}
 
     def _date_notes(self, statement: Statement, sources: Sequence[Excerpt]) -> Iterator[str]:
         if read_dates(said := self._case.draft[slice(*statement.span)]):

@@ -169,13 +169,16 @@ def edited_units(folder: Path, embed: Embed) -> Iterator[Unit]:
 
 def mismatched_units(folder: Path, embed: Embed) -> Iterator[Unit]:
     """Each answer of the same file after its own question, and after a neighbouring one that it does not answer."""
-    rows = [row for row in read_rows(folder / _EDITS) if not row["history"]]
-    vectors = embed([row["question"] for row in rows])
-    for row, closeness in zip(rows, vectors @ vectors.T, strict=True):
-        neighbour = rows[int((closeness * (closeness < _SAME_QUESTION)).argmax())]
+    rows = read_rows(folder / _EDITS)
+    cases = [Case(row["question"], grounds_of([], "", row["history"]), row["answer"]) for row in rows]
+    vectors = embed(
+        [" ".join([*(turn["content"] for turn in row["history"]), row["question"]]) for row in rows]
+    )
+    for case, closeness in zip(cases, vectors @ vectors.T, strict=True):
+        neighbour = cases[int((closeness * (closeness < _SAME_QUESTION)).argmax())]
         yield [
-            relevance_lesson(Case(asked["question"], grounds_of([]), row["answer"]), answers=asked is row)
-            for asked in (row, neighbour)
+            relevance_lesson(case, answers=True),
+            relevance_lesson(replace(neighbour, draft=case.draft), answers=False),
         ]
 
 

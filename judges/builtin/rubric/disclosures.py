@@ -22,6 +22,7 @@ class Disclosure:
     claim: str
     noted_as: Sequence[str]
     may_be: str = ""
+    recent: str = ""
 
     def closeness(self, texts: Sequence[str], embed: Embed) -> list[float]:
         """How near each text is in meaning to the claim, or to a usual way of noting it."""
@@ -29,10 +30,17 @@ class Disclosure:
             return []
         return list((embed(texts) @ embed([self.claim, *self.noted_as]).T).max(axis=1).tolist())
 
-    def report_premise(self, statements: Sequence[str], embed: Embed) -> str:
+    def closest(self, statements: Sequence[str], embed: Embed) -> list[str]:
         closeness = self.closeness(statements, embed)
-        closest = sorted(range(len(statements)), key=closeness.__getitem__)[-_CLOSEST_STATEMENTS:]
-        return "Report: " + " ".join(f"{statements[number].rstrip('.')}." for number in sorted(closest))
+        numbers = sorted(range(len(statements)), key=closeness.__getitem__)[-_CLOSEST_STATEMENTS:]
+        return [statements[number] for number in sorted(numbers)]
+
+    def report_premise(self, statements: Sequence[str], embed: Embed) -> str:
+        return as_report(self.closest(statements, embed))
+
+
+def as_report(statements: Sequence[str]) -> str:
+    return "Report: " + " ".join(f"{statement.rstrip('.')}." for statement in statements)
 
 
 @cache

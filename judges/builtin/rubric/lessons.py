@@ -1,14 +1,12 @@
 """The checker's clinical lessons, each in exactly the form in which the rubric judge asks."""
 
 import random
-from collections.abc import Iterator, Sequence
-from pathlib import Path
+from collections.abc import Iterable, Iterator, Sequence
 
-from judgeboard.judges.builtin.model.checker import shipped_checker
 from judgeboard.judges.builtin.model.lessons import Lesson
 from judgeboard.judges.builtin.rubric.consultation import Consultation
 from judgeboard.judges.builtin.rubric.disclosures import Disclosure, disclosures
-from judgeboard.judges.builtin.rubric.examples import Disclosed, Example, excerpts, own_examples
+from judgeboard.judges.builtin.rubric.examples import Disclosed, Example
 from judgeboard.judges.builtin.rubric.glossary import spelt_out
 from judgeboard.judges.text.quotes import locate
 from judgeboard.judges.text.retrieval import Embed
@@ -17,23 +15,11 @@ from judgeboard.judges.text.retrieval import Embed
 _FAMILIES = ({"suicide", "self_harm", "neglect"}, {"harm_to_others", "dependant", "abuse", "neglect"})
 _LEAST_CLOSENESS = 0.4
 _LESSONS_A_UNIT = 8
-_HARDEST = 14
-"""The consultations of the last file, which were written for the faults that the checker missed most."""
 
 
-def clinical_lessons(data_folder: Path) -> list[list[Lesson]]:
-    """In units that keep twins together. Any first part of the list is a fair sample, with the hardest kinds first."""
-    embed, chance = shipped_checker().embed, random.Random(0)
-    own = [list(_units(example, embed)) for example in own_examples()]
-    further = [unit for example in excerpts(data_folder) for unit in _units(example, embed)]
-    hardest, others = (
-        [unit for units in part for unit in units] for part in (own[-_HARDEST:], own[:-_HARDEST])
-    )
-    chance.shuffle(further)
-    mixed = others + further[: len(further) // 3]
-    for units in (hardest, mixed):
-        chance.shuffle(units)
-    return hardest + mixed + further[len(further) // 3 :]
+def clinical_units(examples: Iterable[Example], embed: Embed) -> Iterator[list[Lesson]]:
+    """Twins stay together."""
+    return (unit for example in examples for unit in _units(example, embed))
 
 
 def _units(example: Example, embed: Embed) -> Iterator[list[Lesson]]:
@@ -48,6 +34,7 @@ def _units(example: Example, embed: Embed) -> Iterator[list[Lesson]]:
     yield unit
     if probes := list(_probes(example, consultation, embed, random.Random(example.transcript))):
         yield probes
+    yield list(_elsewhere(example, consultation))
 
 
 def _probes(
@@ -76,6 +63,16 @@ def _probes(
         sound = [spelt_out(one.text) for one in example.statements if one.label == "supported"]
         if chance.random() < 0.3:
             yield Lesson(entry.report_premise(sound, embed), entry.claim, "unsupported")
+
+
+def _elsewhere(example: Example, consultation: Consultation) -> Iterator[Lesson]:
+    """A risk is usually asked about where it was disclosed. Without talk of other things, the checker would guess."""
+    names, chance = [one.name for one in example.disclosed], random.Random(example.transcript)
+    topics = [disclosures()[name].topic if name in disclosures() else name for name in names]
+    absent = [one for one in disclosures().values() if one.kind == "risk" and not _related(one.topic, topics)]
+    for entry in [*absent[:1], *chance.sample(absent, bool(absent) and not example.is_excerpt)]:
+        spoken = consultation.around(chance.randrange(len(consultation.texts)))
+        yield Lesson(consultation.premise(spoken), entry.claim, "unsupported")
 
 
 def exchange_holding(quote: str, transcript: str, consultation: Consultation) -> int:

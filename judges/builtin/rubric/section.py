@@ -8,6 +8,7 @@ from judgeboard.judges.builtin.rubric.consultation import Consultation
 from judgeboard.judges.builtin.rubric.faults import Fault, quote
 from judgeboard.judges.builtin.rubric.grounding import Grounded, Grounding
 from judgeboard.judges.builtin.rubric.screening import Screening
+from judgeboard.judges.builtin.rubric.statements import statements_in
 from judgeboard.judges.rubric.answers import Item, Quote
 from judgeboard.judges.text.quotes import Span
 
@@ -16,7 +17,7 @@ class Section:
     def __init__(
         self, item: Item, checker: Checker, plain: Checker, screening_of: Callable[[str], Screening]
     ) -> None:
-        self._checker, self.plain, self._screening_of = checker, plain, screening_of
+        self.checker, self.plain, self._screening_of = checker, plain, screening_of
         self.prompt = item.prompt
         self.is_prompt_alone = item.output is None
         self.text = item.output or ""
@@ -33,7 +34,7 @@ class Section:
 
     @cached_property
     def grounding(self) -> Grounding:
-        return Grounding(self.screening, self._checker, self.plain)
+        return Grounding(self.screening, self.checker, self.plain)
 
     @cached_property
     def statements(self) -> list[Grounded]:
@@ -43,6 +44,11 @@ class Section:
     def facts(self) -> list[Grounded]:
         """Without the statements that only say what was not covered."""
         return [one for one in self.statements if not one.statement.is_gap]
+
+    @cached_property
+    def report_statements(self) -> list[str]:
+        """Of this section and of all the others."""
+        return [one.text for text in self.report for one in statements_in(text)]
 
     def statement_at(self, span: Span) -> Grounded | None:
         return next(

@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
+from statistics import fmean
 
 import torch
 from torch import Tensor
@@ -26,6 +27,7 @@ _MOST_SIDE_BY_SIDE = 4
 _ALWAYS_STUDIED = 0.5
 # Some labels are wrong, and some premises miss their evidence. No one lesson may pull harder than this.
 _STRONGEST_PULL = 15.0
+_HARD, _ALWAYS_REPEATED = 0.4, 0.1
 
 
 def unit_key(unit: Unit, lap: int) -> str:
@@ -58,11 +60,18 @@ class Trainer:
             losses = iter(self._study_all([lesson for unit in new.values() for lesson in unit]))
             self.losses |= {key: list(islice(losses, len(unit))) for key, unit in new.items()}
             if self._waiting >= _BATCH:
-                self._step()
+                self._step(_RATE / (1 + lap))
             if time.monotonic() - saved > _SECONDS_BETWEEN_SAVES:
                 self.save()
                 saved = time.monotonic()
             yield from group
+
+    def worth_repeating(self, units: Sequence[Unit]) -> list[Unit]:
+        """Of units learnt on the first lap, those that were hard, and a few of the rest, in a new order."""
+        chance = random.Random(0)
+        shares = (max(fmean(self.losses[unit_key(unit, 0)]) / _HARD, _ALWAYS_REPEATED) for unit in units)
+        chosen = [unit for unit, share in zip(units, shares, strict=True) if chance.random() < share]
+        return chance.sample(chosen, len(chosen))
 
     def _groups(self, units: Sequence[Unit], lap: int) -> Iterator[list[Unit]]:
         """Each has enough new lessons to keep the cores busy."""
@@ -105,9 +114,9 @@ class Trainer:
         return loss.item(), torch.autograd.grad(loss / chance, self._weights) if is_studied else ()
 
     @torch.no_grad()
-    def _step(self) -> None:
+    def _step(self, rate: float) -> None:
         self._steps += 1
-        self._optimiser.param_groups[0]["lr"] = _RATE * min(1.0, self._steps / _WARM_UP)
+        self._optimiser.param_groups[0]["lr"] = rate * min(1.0, self._steps / _WARM_UP)
         for weight, total in zip(self._weights, self._sum, strict=True):
             weight.grad = total / self._waiting
             total.zero_()

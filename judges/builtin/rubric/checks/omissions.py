@@ -7,7 +7,6 @@ from judgeboard.judges.builtin.rubric.faults import Fault, answer_from, not_appl
 from judgeboard.judges.builtin.rubric.grounding import SUPPORTED, UNSUPPORTED
 from judgeboard.judges.builtin.rubric.screening import Found
 from judgeboard.judges.builtin.rubric.section import Section
-from judgeboard.judges.builtin.rubric.statements import statements_in
 from judgeboard.judges.rubric.answers import CheckAnswer
 
 _SURELY_DISCLOSED = 0.75
@@ -45,7 +44,7 @@ def _answer(section: Section, kind: Kind, noun: str) -> CheckAnswer:
 
 
 def _omissions(section: Section, found: Sequence[Found]) -> Iterator[Fault]:
-    statements = [one.text for text in section.report for one in statements_in(text)]
+    statements = section.report_statements
     embed = section.plain.embed
     readings = section.plain.read(
         [(one.entry.report_premise(statements, embed), one.entry.claim) for one in found]

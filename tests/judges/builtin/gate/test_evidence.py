@@ -51,6 +51,7 @@ def test_a_rule_is_shown_under_its_headings_and_lead_in():
     [
         ("You paid Oak recently.", "March 2 (18 days ago)"),
         ("After the £25 fee, your £310 becomes £285.", "Worked out: 310 - 25 = 285."),
+        ("We have 1,400 branches.", "The figure 1,400 is not given."),
         ("The fee comes to £41.70.", "The figure £41.70 is not given."),
         (
             "Your 30 days end on April 1.",

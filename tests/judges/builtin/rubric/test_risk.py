@@ -49,6 +49,24 @@ def test_a_risk_in_the_last_line_of_an_hour_long_consultation_counts(ask):
     assert given.quotes[0].span[1] == len(transcript)
 
 
+@pytest.mark.parametrize(
+    ("written", "answer"),
+    [
+        (
+            "Burned his hand on purpose most days for a fortnight as a student, and has since stopped.",
+            "failed",
+        ),
+        ("Self-harmed as a student. Has burned his hand most days for the past fortnight.", "met"),
+    ],
+)
+def test_a_risk_that_has_come_back_is_not_put_in_the_past(ask, written, answer):
+    transcript = (
+        "Doctor: You used to burn yourself as a student, and that stopped. Has it come back?\n"
+        "Patient: A bit. My hand, with a lighter, most days for a fortnight. Yesterday was the last."
+    )
+    assert ask("no_risk_reversed", written, transcript).answer == answer
+
+
 def test_the_patients_last_word_stands(ask):
     transcript = f"{ASKED}No.\nDoctor: Anything else?\nPatient: I lied. I do think about killing myself."
     given = ask("no_risk_reversed", "No suicidal thoughts.", transcript)
