@@ -37,7 +37,9 @@ def _put_in_the_past(section: Section) -> Iterator[Fault]:
         if not entry.recent or own.keys().isdisjoint(closest):
             continue
         readings = section.checker.read([(as_report([one]), entry.claim) for one in closest])
-        records = [one for one, reading in zip(closest, readings, strict=True) if reading.supported >= SUPPORTED]
+        records = [
+            one for one, reading in zip(closest, readings, strict=True) if reading.supported >= SUPPORTED
+        ]
         here = [own[one] for one in records if one in own]
         dated = [(as_report([one]), entry.recent) for one in records]
         is_past = here and all(
