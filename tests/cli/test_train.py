@@ -2,9 +2,11 @@
 
 import pytest
 
-from judgeboard.judges import specs
+from judgeboard.judges import run_evaluator_loop, specs
 from judgeboard.judges.builtin.model.checker import loaded_base
 from judgeboard.storage.adapters import StoredAdapter, adapters_taught_by
+from judgeboard.storage.payments.actions import record_action
+from judgeboard.storage.payments.records import load_record
 from tests.support.tiny_models import tiny_embedder, tiny_reader
 
 
@@ -50,6 +52,21 @@ def test_a_better_judge_is_kept_and_erasure_can_tell_who_taught_it(train, cli, j
         "taught_by.json",
     ]
     assert "exists" in train(rows()).err
+
+
+@pytest.mark.model
+def test_leads_marks_can_teach_a_judge(train, cli, database):
+    for row in rows():
+        result = run_evaluator_loop(
+            "", row["context"], draft=row["answer"], customer=row["customer"], judge="builtin:seed"
+        )
+        record = load_record(database, result.record_id)
+        is_right = (result.outcome == "delivered") == (row["label"] == "pass")
+        record_action(database, record, "marked", "Lead", stage=1, right=is_right)
+    finished = cli("train", "--marks", "--judge", "builtin:seed", "--name", "ours", "--passes", 10, "--json")
+    (report,) = finished.lines
+    assert (finished.status, report["learnt"], report["new"]["balanced_accuracy"]["value"]) == (0, 28, 1)
+    assert sum(bool(adapters_taught_by([f"c{number}"])) for number in range(20)) == 14
 
 
 @pytest.mark.model

@@ -30,7 +30,8 @@ def last_words(text: str, count: int) -> str:
 
 def statements_of(case: Case) -> list[Statement]:
     """Every word of the draft is in one, courtesies and questions too."""
-    statements, previous, opening = [], "", True
+    statements: list[Statement] = []
+    previous, opening = "", True
     for run in _runs(draft_passages(case.draft)):
         first = run[0]
         text = with_plain_dates("; ".join(passage.statement for passage in run))

@@ -38,9 +38,10 @@ class _View:
         self.positions = slice(int(buckets[0, -1]), int(buckets[-1, 0]) + 1)
         count = self.positions.stop - self.positions.start
         # Where each pair's score lies among those of every query, and of every key, against every position.
+        numbers: Sequence[Array] = np.indices(buckets.shape, np.int32, sparse=True)
         self.places = [
             np.tile((buckets - self.positions.start + count * starts).reshape(1, -1), (heads, 1))
-            for starts in np.indices(buckets.shape, np.int32, sparse=True)
+            for starts in numbers
         ]
 
 

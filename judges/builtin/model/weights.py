@@ -72,9 +72,9 @@ class Linear:
         self._bias = np.concatenate([weights.exact(f"{name}.bias") for name in names])
 
     def __call__(self, ops: Operators, rows: Value) -> Value:
-        is_training = isinstance(ops, Differentiating)
-        product = ops.product(self, rows) if is_training else int8.product(ops, rows, self._weight())
-        return ops("Add", product, self._bias)
+        if isinstance(ops, Differentiating):
+            return ops("Add", ops.product(self, rows), self._bias)
+        return ops("Add", int8.product(ops, rows, self._weight()), self._bias)
 
     def _weight(self) -> Array:
         return np.concatenate([self._weights.stored(f"{name}.weight") for name in self._names])
