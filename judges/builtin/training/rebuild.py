@@ -20,6 +20,7 @@ from judgeboard.judges.builtin.rubric.lessons import clinical_units
 from judgeboard.judges.builtin.training.trainer import Trainer
 
 _DRILLS = 200
+_PACES = (1.0, 0.5)
 
 
 def course(folder: Path) -> list[Unit]:
@@ -47,9 +48,9 @@ def main() -> None:
     units, checkpoint = course(options.data), options.output.with_suffix(".checkpoint")
     units = units[: round(options.share * len(units))]
     trainer = Trainer(loaded_base(), None, checkpoint)
-    for lap in range(2):
+    for lap, pace in enumerate(_PACES):
         units = trainer.worth_repeating(units) if lap else units
-        for _ in tqdm(trainer.learn(units, lap), f"Lap {lap + 1} of 2", len(units)):
+        for _ in tqdm(trainer.learn(units, lap, pace), f"Lap {lap + 1} of {len(_PACES)}", len(units)):
             pass
     trainer.write_adapter(options.output)
     checkpoint.unlink(missing_ok=True)

@@ -52,7 +52,7 @@ class Trainer:
         if checkpoint.exists():
             self._restore()
 
-    def learn(self, units: Sequence[Unit], lap: int = 0) -> Iterator[Unit]:
+    def learn(self, units: Sequence[Unit], lap: int = 0, pace: float = 1.0) -> Iterator[Unit]:
         """Yields each unit once it is learnt. One that was learnt on this lap already is passed over."""
         saved = time.monotonic()
         for group in self._groups(units, lap):
@@ -60,7 +60,7 @@ class Trainer:
             losses = iter(self._study_all([lesson for unit in new.values() for lesson in unit]))
             self.losses |= {key: list(islice(losses, len(unit))) for key, unit in new.items()}
             if self._waiting >= _BATCH:
-                self._step(_RATE / (1 + lap))
+                self._step(pace * _RATE)
             if time.monotonic() - saved > _SECONDS_BETWEEN_SAVES:
                 self.save()
                 saved = time.monotonic()
