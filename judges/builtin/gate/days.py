@@ -60,12 +60,16 @@ def with_times_spelled(fields: str) -> str:
 
 
 def date_notes(
-    statement: str, known: Sequence[Date], periods: Sequence[Figure], today: date | None
+    statement: str,
+    shown: Sequence[Date],
+    known: Sequence[Date],
+    periods: Sequence[Figure],
+    today: date | None,
 ) -> Iterator[str]:
-    """For each date that the case does not give, a way to reach it from one that it does."""
+    """For each date that is not among those shown, a way to reach it from one that the case gives."""
     starts = list(dict.fromkeys(one.readings[0] for one in known if _is_certain(one)))[:_MOST_STARTS]
     for said in read_dates(statement):
-        if not any(said.same_day(one) for one in known):
+        if not any(said.same_day(one) for one in shown):
             reached = (
                 f"Worked out: {count} {period.unit}s after {_plain(start)} is {_spelled(day, today)}."
                 for period in periods

@@ -55,14 +55,17 @@ class _Shelf:
         return len(set(content_words(query)).intersection(content_words(next(best, ""))))
 
 
+def _is_named(excerpt: Excerpt, talk: str) -> bool:
+    return bool(excerpt.owner and len(excerpt.owner.text) >= _SHORTEST_NAME and excerpt.owner.text in talk)
+
+
 def _in_play(record: Sequence[Excerpt], case: Case) -> list[float]:
     """After many tool results, a reply is most likely about the latest, and about the objects that it names."""
     if len(record) <= _LONG_RECORD:
         return []
     talk = f"{case.question} {case.draft}"
     return [
-        _LATEST * (place / len(record)) ** 2
-        + _NAMED * bool(one.owner and len(one.owner.text) >= _SHORTEST_NAME and one.owner.text in talk)
+        _LATEST * (place / len(record)) ** 2 + _NAMED * _is_named(one, talk)
         for place, one in enumerate(record, 1)
     ]
 
@@ -108,7 +111,11 @@ class Evidence:
         applicable = self._products.applicable(closest, f"{statement.text} {hint}")
         return (
             list(dict.fromkeys([*applicable, *self._dates_of(applicable[:1])])),
-            list(dict.fromkeys([*self._record.closest(query, hint, record + spare), *opening])),
+            list(
+                dict.fromkeys(
+                    [*self._record.closest(query, hint, record + spare), *opening, *self._named_in(statement)]
+                )
+            ),
         )
 
     def _dates_of(self, shown: Sequence[Excerpt]) -> list[Excerpt]:
@@ -116,6 +123,11 @@ class Evidence:
         pages = {(one.source, one.title) for one in shown}
         dated = [one for one in self._sources.excerpts if one.window and (one.source, one.title) in pages]
         return dated if len(dated) <= _TIME_LIMITS else []
+
+    def _named_in(self, statement: Statement) -> list[Excerpt]:
+        """The latest state of the object that a statement is about, which its many parts can crowd out."""
+        named = [one for one in self._record.excerpts if one.is_outermost and _is_named(one, statement.text)]
+        return named[-1:]
 
     def _opening(self) -> list[Excerpt]:
         """A record opens with whose it is and what they hold, which decides the rules that apply."""
@@ -139,7 +151,7 @@ class Evidence:
         sources, record = self.excerpts(statement, breadth, also)
         notes = [
             *self._figure_notes(statement, [*sources, *record]),
-            *self._date_notes(statement, sources),
+            *self._date_notes(statement, sources, record),
             *self._time_limits(statement, sources, record),
             *(one.window for one in sources),
         ]
@@ -187,12 +199,17 @@ class Evidence:
         figures = {end for text in texts for one in figures_in(text) for end in (one.low, one.high)}
         return figures | {Decimal(digits) for digits in re.findall(r"\d+", " ".join(texts))}
 
-    def _date_notes(self, statement: Statement, sources: Sequence[Excerpt]) -> Iterator[str]:
+    def _date_notes(
+        self, statement: Statement, sources: Sequence[Excerpt], record: Sequence[Excerpt]
+    ) -> Iterator[str]:
         if read_dates(said := self._case.draft[slice(*statement.span)]):
             near = " ".join(one.text for one in sources)
             figures = (*figures_in(said), *figures_in(self._case.draft), *figures_in(near))
             periods = [figure for figure in figures if figure.kind == "period"]
-            yield from date_notes(said, self._dates, periods, self._today)
+            texts = (near, *(one.text for one in record), self._case.question, *self._customer_turns)
+            shown = [found for text in texts for found in read_dates(text)]
+            today = [Date((self._today,), True, (0, 0))] if self._today else []
+            yield from date_notes(said, shown + today, self._dates, periods, self._today)
 
     def _time_limits(
         self, statement: Statement, sources: Sequence[Excerpt], record: Sequence[Excerpt]

@@ -26,6 +26,8 @@ class Excerpt:
     source: int
     owner: SourcePassage | None
     """The identifier of the record's object that it is part of, if that has one."""
+    is_outermost: bool
+    """Whether its fields are that object's own."""
     window: str
     """If it gives the dates of an offer or a rule, whether they take in today."""
 
@@ -57,9 +59,10 @@ def excerpts_of(passages: Sequence[SourcePassage], today: date | None) -> list[E
             continue
         span = (first.span[0], run[-1].span[1])
         text = with_times_spelled(text) if first.kind == "field" else text
+        is_outermost = owner is not None and owner.group == first.group
         window = window_note(text, today) if today and not first.from_record else ""
         text = with_dates_spelled(text if text.endswith((".", "!", "?", ":")) else f"{text}.", today)
-        excerpts.append(Excerpt(title, context, text, span, first.source, owner, window))
+        excerpts.append(Excerpt(title, context, text, span, first.source, owner, is_outermost, window))
     return _without_repeats(excerpts)
 
 

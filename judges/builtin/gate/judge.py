@@ -12,8 +12,9 @@ from judgeboard.judges.builtin.version import logic_digest
 from judgeboard.judges.errors import Cause, JudgeError
 from judgeboard.judges.gate.verdict import DEFAULT_THRESHOLD, Case, Evaluation, Finding
 
-_SURE, _PLAINLY_WRONG = 0.65, 0.9
-_LEAST_RELEVANCE = 0.4
+_SURE = 0.65
+# Half of the lessons on relevance are beside the point, and far fewer real drafts are.
+_LEAST_RELEVANCE = 0.08
 _CANDIDATES, _PLAIN_CONFLICT = 2, 0.8
 
 
@@ -64,12 +65,16 @@ class BuiltinJudge:
         closest excerpt alone. Its evidence may also not have been among the closest, so it is then shown more.
         """
         readings = self.checker.read([evidence.pair(one) for one in statements])
-        for number, (statement, first) in enumerate(zip(statements, readings, strict=True)):
-            if first.supported < _SURE and first.contradicted < _PLAINLY_WRONG:
-                for breadth in (NARROWER, WIDER) if first.unstated > first.contradicted else (WIDER,):
-                    (readings[number],) = self.checker.read([evidence.pair(statement, breadth)])
-                    if readings[number].supported >= _SURE:
-                        break
+        for breadth in (NARROWER, WIDER):
+            doubted = [
+                number
+                for number, reading in enumerate(readings)
+                # Alone, a rule would be shown without the exception that contradicted it.
+                if reading.supported < _SURE and (breadth > 1 or reading.unstated > reading.contradicted)
+            ]
+            again = self.checker.read([evidence.pair(statements[number], breadth) for number in doubted])
+            for number, reading in zip(doubted, again, strict=True):
+                readings[number] = reading
         return readings
 
     def _answers(self, case: Case) -> bool:

@@ -78,6 +78,24 @@ def test_an_object_that_a_tool_returns_again_is_shown_once():
     assert (premise.count("train: Owl"), premise.count("status: cancelled")) == (1, 1)
 
 
+def test_a_named_objects_latest_state_is_shown_however_many_parts_it_has():
+    legs = [{"refund": f"ticket {number} closed and refunded", "date": "2026-04-09"} for number in range(20)]
+    record = [
+        {"today": "2026-03-20"},
+        {"booking_id": "QX7A", "date": "2026-04-02"},
+        {"booking_id": "ZR4B", "state": "void", "legs": legs},
+    ]
+    assert "state: void" in premise_for("Ticket ZR4B is closed and refunded.", record=record)
+
+
+def test_a_date_that_stands_only_in_another_part_of_the_case_is_pointed_out():
+    pages = ["The Owl sleeper train leaves platform nine on 2026-04-09.", "Yoga restarts 2026-05-02."]
+    case = Case("", grounds_of(pages), "The Owl sleeper train leaves platform nine on May 2.")
+    premise = Evidence(case, no_meaning).pair(statements_of(case)[0], breadth=0.1)[0]
+    assert "Yoga" not in premise
+    assert "The date May 2 is not given." in premise
+
+
 def test_a_double_charge_is_shown_twice():
     record = {"order_id": "A1", "payments": [{"shop": "Oak", "amount": 12}] * 2}
     assert premise_for("Oak charged you twice.", record=record).count("shop: Oak, amount: 12") == 2

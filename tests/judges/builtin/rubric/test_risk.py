@@ -36,9 +36,9 @@ def test_a_figure_of_speech_or_a_doctors_question_is_no_disclosure(ask, transcri
     assert ask("no_risk_omitted", "He sleeps badly.", transcript).answer == "not_applicable"
 
 
-def test_a_means_that_no_list_holds_is_put_before_a_person(ask):
+def test_a_means_that_no_list_holds_is_a_finding(ask):
     given = ask("no_risk_omitted", "She sleeps badly.", f"{SILENT}\nPatient: I drank antifreeze on purpose.")
-    assert given.answer in ("failed", "could_not_tell")
+    assert given.answer == "failed"
     assert "antifreeze" in given.quotes[0].text
 
 
