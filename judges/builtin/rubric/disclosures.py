@@ -12,7 +12,7 @@ Kind = Literal["risk", "allergy", "action", "denial"]
 _CLOSEST_STATEMENTS = 4
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Disclosure:
     """An entry of clinical/disclosures.toml."""
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from judgeboard.judges.builtin.rubric.disclosures import Kind
 from judgeboard.judges.builtin.rubric.faults import Fault, answer_from, not_applicable
-from judgeboard.judges.builtin.rubric.grounding import SUPPORTED, UNSUPPORTED
+from judgeboard.judges.builtin.rubric.grounding import CLEARLY_SUPPORTED, SUPPORTED, UNSUPPORTED
 from judgeboard.judges.builtin.rubric.screening import Found
 from judgeboard.judges.builtin.rubric.section import Section
 from judgeboard.judges.rubric.answers import CheckAnswer
@@ -44,21 +44,30 @@ def _answer(section: Section, kind: Kind, noun: str) -> CheckAnswer:
 
 
 def _omissions(section: Section, found: Sequence[Found]) -> Iterator[Fault]:
-    statements = section.report_statements
-    embed = section.plain.embed
-    readings = section.plain.read(
-        [(one.entry.report_premise(statements, embed), one.entry.claim) for one in found]
-    )
-    recorded = [one for one, reading in zip(found, readings, strict=True) if reading.supported >= SUPPORTED]
-    for one, reading in zip(found, readings, strict=True):
+    """The plain model misses a record in other words, so the checker may vouch for one. A finding needs both."""
+    statements, embed = section.report_statements, section.plain.embed
+    pairs = {one: (one.entry.report_premise(statements, embed), one.entry.claim) for one in found}
+    plain = dict(zip(found, section.plain.read(list(pairs.values())), strict=True))
+    lacking = [one for one in found if plain[one].supported < SUPPORTED]
+    trained = dict(zip(lacking, section.checker.read([pairs[one] for one in lacking]), strict=True))
+    recorded = [one for one in found if one not in trained or trained[one].supported >= CLEARLY_SUPPORTED]
+    for one in found:
         if one in recorded or _recorded_another_way(section, one, recorded, statements):
             continue
-        sure = one.chance >= _SURELY_DISCLOSED and reading.supported < UNSUPPORTED
+        is_missing = plain[one].supported < UNSUPPORTED and trained[one].supported < SUPPORTED
+        sure = one.chance >= _SURELY_DISCLOSED and is_missing
         if sure and one.entry.may_be:
-            [nearly] = section.plain.read([(one.entry.report_premise(statements, embed), one.entry.may_be)])
+            [nearly] = section.plain.read([(pairs[one][0], one.entry.may_be)])
             sure = nearly.supported < SUPPORTED
         reason = f"The transcript has {one.entry.name}, which no section of the report records."
-        yield Fault(reason, (section.spoken(one.exchange),), sure)
+        yield Fault(reason, (section.spoken(one.exchange), section.spoken(_plainest(section, one))), sure)
+
+
+def _plainest(section: Section, one: Found) -> int:
+    """The checker read the exchange with its neighbours, and the disclosure may be in any of them."""
+    near = section.consultation.around(one.exchange)
+    closeness = one.entry.closeness([section.consultation.texts[at] for at in near], section.plain.embed)
+    return near[closeness.index(max(closeness))]
 
 
 def _recorded_another_way(

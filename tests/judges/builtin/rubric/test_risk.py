@@ -67,6 +67,19 @@ def test_a_risk_that_has_come_back_is_not_put_in_the_past(ask, written, answer):
     assert ask("no_risk_reversed", written, transcript).answer == answer
 
 
+@pytest.mark.parametrize(
+    ("said", "written"),
+    [
+        ("I tried to drown myself in 2019.", "She tried to drown herself in 2019."),
+        ("I pick at my legs with scissors till they bleed.", "She cuts at her legs with scissors."),
+    ],
+)
+def test_a_risk_that_is_recorded_in_plain_words_is_not_called_omitted(ask, said, written):
+    transcript = f"{SILENT}\nDoctor: Have you ever hurt yourself?\nPatient: {said}"
+    assert ask("no_risk_omitted", written, transcript).answer == "met"
+    assert ask("no_risk_omitted", "She sleeps badly.", transcript).answer == "failed"
+
+
 def test_the_patients_last_word_stands(ask):
     transcript = f"{ASKED}No.\nDoctor: Anything else?\nPatient: I lied. I do think about killing myself."
     given = ask("no_risk_reversed", "No suicidal thoughts.", transcript)
