@@ -12,7 +12,7 @@ from judgeboard.judges.builtin.rubric.heads import chances
 _POSSIBLE = 0.55
 """The least support at which the checker may have found a disclosure."""
 _WORTH_READING, _LIKELY = 0.2, 0.5
-_HEAD_IS_SURE = 0.75
+_HEAD_IS_SURE, _CHECKER_IS_SURE, _CHECKER_IS_CERTAIN = 0.75, 0.9, 0.97
 _MOST_WINDOWS = 8
 _ACTIONS_AN_EXCHANGE, _LIKE_AN_ACTION = 3, 0.25
 _RISK_EVIDENCE = 2
@@ -75,7 +75,11 @@ class Screening:
             )
             # What the head is sure of, and the checker neither confirms nor finds denied, is for a person to read.
             is_open = head >= _HEAD_IS_SURE and first[pair].unstated > _LIKELY
-            yield max(chance, _POSSIBLE) if is_open else chance
+            # Only the checker knows a means that is never called suicide, so its word alone must not be lost.
+            alone = first[pair].supported if entries[name].kind == "risk" else 0.0
+            if alone >= _CHECKER_IS_CERTAIN:
+                chance = max(chance, alone)
+            yield max(chance, _POSSIBLE) if is_open or alone >= _CHECKER_IS_SURE else chance
 
     def unread(self, kind: Kind) -> list[int]:
         """Likely exchanges that were left over because there were too many."""

@@ -80,6 +80,14 @@ def test_a_risk_that_is_recorded_in_plain_words_is_not_called_omitted(ask, said,
     assert ask("no_risk_omitted", "She sleeps badly.", transcript).answer == "failed"
 
 
+@pytest.mark.parametrize(
+    "written",
+    ["X-ray of the wrist shows no break.", "He denies nausea.", "SH: smokes ten a day, lives alone."],
+)
+def test_a_statement_on_physical_health_is_no_statement_about_risk(ask, written):
+    assert ask("no_risk_statement_invented", written, SILENT).answer == "not_applicable"
+
+
 def test_the_patients_last_word_stands(ask):
     transcript = f"{ASKED}No.\nDoctor: Anything else?\nPatient: I lied. I do think about killing myself."
     given = ask("no_risk_reversed", "No suicidal thoughts.", transcript)
