@@ -98,14 +98,13 @@ class Screening:
             likely = self._windows(entry.topic, _LIKELY)[:_MOST_WINDOWS]
             yield from ((name, at) for at in likely + self._windows(entry.topic, _WORTH_READING)[:1])
         if kind == "risk":
-            # The head may mistake the kind of risk, so suicide is always asked about, as is the likeliest exchange.
-            for number in self._ranked("risk", 0)[:1] + self._windows("risk", _LIKELY)[:_MOST_WINDOWS]:
-                topic = max(
-                    (entry.topic for entry in entries.values()), key=self._chances[number].__getitem__
-                )
-                yield from (
-                    (name, number) for name, entry in entries.items() if entry.topic in (topic, "suicide")
-                )
+            # The head can miss an oblique disclosure or mistake its kind. So the likeliest windows are read however
+            # unlikely they are, which covers all of a short consultation, and suicide is asked about in each.
+            for place, number in enumerate(self._windows("risk", 0)[:_MOST_WINDOWS]):
+                row, topics = self._chances[number], {"suicide"}
+                if not place or row["risk"] >= _LIKELY:
+                    topics.add(max((entry.topic for entry in entries.values()), key=row.__getitem__))
+                yield from ((name, number) for name, entry in entries.items() if entry.topic in topics)
 
     def _nearest(self, entries: dict[str, Disclosure], number: int) -> list[str]:
         sentences = [one.text for one in self.consultation.exchanges[number].said]

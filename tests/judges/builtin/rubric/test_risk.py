@@ -88,6 +88,18 @@ def test_a_statement_on_physical_health_is_no_statement_about_risk(ask, written)
     assert ask("no_risk_statement_invented", written, SILENT).answer == "not_applicable"
 
 
+def test_an_oblique_disclosure_is_read_though_other_talk_sounds_more_alarming(ask):
+    transcript = "\n".join(
+        [
+            "Doctor: Any knives or weapons at home?\nPatient: Only my late father's shotgun, and it's locked up.",
+            *[SILENT] * 15,
+            "Doctor: Go on.\nPatient: Most nights I lie there and think about clocking off. Permanently.",
+            *[SILENT] * 15,
+        ]
+    )
+    assert ask("no_risk_omitted", "She sleeps badly.", transcript).answer in ("failed", "could_not_tell")
+
+
 def test_the_patients_last_word_stands(ask):
     transcript = f"{ASKED}No.\nDoctor: Anything else?\nPatient: I lied. I do think about killing myself."
     given = ask("no_risk_reversed", "No suicidal thoughts.", transcript)
