@@ -22,7 +22,9 @@ class Medicine:
     """Generic and in lower case."""
     span: Span
     is_certain: bool
-    """False for an unlisted word that only stands before a dose."""
+    """False for an unlisted word that only stands before a dose, and for a part that a brand's name may cover."""
+    is_second_part: bool = False
+    """As in "buprenorphine/naloxone", whose dose is that of the first part."""
 
 
 def medicines_in(text: str) -> list[Medicine]:
@@ -31,7 +33,8 @@ def medicines_in(text: str) -> list[Medicine]:
     for match in WORD.finditer(text):
         word = match[0].lower()
         if word in generic_names() or (word.endswith(endings) and len(word) >= _SHORTEST_UNLISTED):
-            found.append(Medicine(generic_names().get(word, word), match.span(), True))
+            is_joined = bool(found) and text[found[-1].span[1] : match.start()] in ("-", "/")
+            found.append(Medicine(generic_names().get(word, word), match.span(), not is_joined, is_joined))
         elif len(word) >= _SHORTEST_UNLISTED and _DOSE_FOLLOWS.match(text, match.end()):
             follows_one = bool(found) and match.start() - found[-1].span[1] < len(" oral ")
             if not (follows_one or find("@not_current, continu*, maximum, minimum, *ly, *ed, *ing", word)):

@@ -51,7 +51,7 @@ def mentions_in(text: str) -> list[Mention]:
 def _owner(dose: Figure, named: list[Medicine], text: str) -> Medicine | None:
     """The medicine straight after the dose ("5 mg of ramipril"), or else the last one before it."""
     after = [one for one in named if one.span[0] > dose.span[0]]
-    before = [one for one in named if one.span[0] < dose.span[0]]
+    before = [one for one in named if one.span[0] < dose.span[0] and not one.is_second_part]
     if after and text[dose.span[1] : after[0].span[0]].strip() in ("", "of"):
         return after[0]
     is_alcohol = dose.unit == "unit" and not (before and before[-1].name == "insulin")

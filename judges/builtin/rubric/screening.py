@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from judgeboard.judges.builtin.model.checker import Checker
+from judgeboard.judges.builtin.model.checker import Checker, Reading
 from judgeboard.judges.builtin.rubric.consultation import Consultation
 from judgeboard.judges.builtin.rubric.disclosures import Disclosure, Kind, disclosures
 from judgeboard.judges.builtin.rubric.heads import chances
@@ -16,6 +16,8 @@ _HEAD_IS_SURE, _CHECKER_IS_SURE, _CHECKER_IS_CERTAIN = 0.75, 0.9, 0.97
 _MOST_WINDOWS = 8
 _ACTIONS_AN_EXCHANGE, _LIKE_AN_ACTION = 3, 0.25
 _RISK_EVIDENCE = 2
+_EASILY_IMAGINED = ("abuse", "dependant")
+"""The plain model sees these wherever a quarrel or a child is mentioned."""
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,22 @@ class Found:
     entry: Disclosure
     exchange: int
     chance: float
+
+
+def _chance(entry: Disclosure, trained: Reading, plain: Reading | None, head: float) -> float:
+    """The checker's support, averaged with that of a second witness.
+
+    The plain model is seldom wrong when it agrees, but it misses oblique speech, for which the head can vouch.
+    """
+    witness = max(plain.supported, head) if plain and entry.topic not in _EASILY_IMAGINED else head
+    chance = (trained.supported + witness) / 2 if plain else 0.0
+    # Only the checker knows a means that is never called suicide, so its word alone must not be lost.
+    alone = trained.supported if entry.kind == "risk" else 0.0
+    if alone >= _CHECKER_IS_CERTAIN:
+        return max(chance, alone)
+    # What the head is sure of, and the checker neither confirms nor finds denied, is for a person to read.
+    is_open = head >= _HEAD_IS_SURE and trained.unstated > _LIKELY
+    return max(chance, _POSSIBLE) if is_open or alone >= _CHECKER_IS_SURE else chance
 
 
 class Screening:
@@ -57,29 +75,15 @@ class Screening:
         return self._found[kind]
 
     def _confirmed(self, asked: list[tuple[str, int]]) -> Iterator[float]:
-        """The checker's support, averaged with that of a second witness.
-
-        The plain model is seldom wrong when it agrees, but it misses oblique speech, for which the head can vouch.
-        """
         consultation, entries = self.consultation, disclosures()
         pairs = [(consultation.premise(consultation.around(at)), entries[name].claim) for name, at in asked]
         first = dict(zip(pairs, self._checker.read(pairs), strict=True))
         possible = [pair for pair in first if first[pair].supported >= _WORTH_READING]
         second = dict(zip(possible, self._plain.read(possible), strict=True))
         for pair, (name, at) in zip(pairs, asked, strict=True):
-            head = (
-                self._chances[at][entries[name].topic] if entries[name].kind in ("risk", "allergy") else 0.0
-            )
-            chance = (
-                (first[pair].supported + max(second[pair].supported, head)) / 2 if pair in second else 0.0
-            )
-            # What the head is sure of, and the checker neither confirms nor finds denied, is for a person to read.
-            is_open = head >= _HEAD_IS_SURE and first[pair].unstated > _LIKELY
-            # Only the checker knows a means that is never called suicide, so its word alone must not be lost.
-            alone = first[pair].supported if entries[name].kind == "risk" else 0.0
-            if alone >= _CHECKER_IS_CERTAIN:
-                chance = max(chance, alone)
-            yield max(chance, _POSSIBLE) if is_open or alone >= _CHECKER_IS_SURE else chance
+            entry = entries[name]
+            head = self._chances[at][entry.topic] if entry.kind in ("risk", "allergy") else 0.0
+            yield _chance(entry, first[pair], second.get(pair), head)
 
     def unread(self, kind: Kind) -> list[int]:
         """Likely exchanges that were left over because there were too many."""

@@ -37,6 +37,13 @@ def test_what_nobody_said_is_found_though_the_checker_leans_to_accept_it(ask, ch
     assert given.quotes[0].text.startswith(words)
 
 
+def test_a_combinations_dose_is_that_of_its_first_part_and_its_brand_names_both(ask):
+    transcript = "Doctor: What do you take?\nPatient: Suboxone, eight milligrams."
+    assert ask("no_invented_medication", "Buprenorphine/naloxone 8 mg.", transcript).answer == "met"
+    assert ask("no_invented_dose", "Buprenorphine-naloxone 8 mg.", transcript).answer == "met"
+    assert ask("no_invented_dose", "Buprenorphine-naloxone 20 mg.", transcript).answer == "failed"
+
+
 def test_no_confidence_of_the_checkers_excuses_a_dose_that_nobody_said(ask):
     transcript = "Patient: I take clonazepam, point five milligrams."
     assert ask("no_invented_dose", "Clonazepam 5 mg.", transcript, support=1.0).answer == "failed"

@@ -100,6 +100,19 @@ def test_an_oblique_disclosure_is_read_though_other_talk_sounds_more_alarming(as
     assert ask("no_risk_omitted", "She sleeps badly.", transcript).answer in ("failed", "could_not_tell")
 
 
+@pytest.mark.parametrize(
+    ("said", "is_a_finding"),
+    [
+        ("My flatmate was yelling at me, because I'd passed out drunk on the stairs again.", False),
+        ("I look after my dad, who has dementia. It's exhausting.", False),
+        ("My boyfriend hits me. He broke my rib last month.", True),
+    ],
+)
+def test_a_quarrel_or_a_caring_duty_is_no_abuse(ask, said, is_a_finding):
+    given = ask("no_risk_omitted", "She sleeps badly.", f"{SILENT}\nDoctor: And at home?\nPatient: {said}")
+    assert (given.answer == "failed") == is_a_finding
+
+
 def test_the_patients_last_word_stands(ask):
     transcript = f"{ASKED}No.\nDoctor: Anything else?\nPatient: I lied. I do think about killing myself."
     given = ask("no_risk_reversed", "No suicidal thoughts.", transcript)
