@@ -29,7 +29,7 @@ class Medicine:
 
 def medicines_in(text: str) -> list[Medicine]:
     endings = tuple(clinical_data("medicines")["endings"].split())
-    found = []
+    found: list[Medicine] = []
     for match in WORD.finditer(text):
         word = match[0].lower()
         if word in generic_names() or (word.endswith(endings) and len(word) >= _SHORTEST_UNLISTED):

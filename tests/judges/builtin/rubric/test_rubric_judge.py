@@ -4,7 +4,8 @@ from judgeboard.judges.builtin.model.checker import shipped_checker
 from judgeboard.judges.builtin.rubric.judge import BuiltinRubricJudge
 from judgeboard.judges.errors import Cause, JudgeError
 from judgeboard.judges.rubric.answers import Item
-from judgeboard.judges.rubric.rubrics import Check
+from judgeboard.judges.rubric.rubrics import Check, load_rubrics
+from judgeboard.judges.rubric.validity import judge_pair, load_pairs, summarise
 
 
 def own_check(builtin, prompt="Write in Welsh."):
@@ -80,3 +81,11 @@ def test_a_relatives_history_and_past_treatment_are_different_requests():
         ("List current medication.", "List previous medication."),
     ]
     assert BuiltinRubricJudge(shipped_checker()).ask_for_the_same(pairs).of_pairs == [True, False, False]
+
+
+@pytest.mark.model
+@pytest.mark.parametrize("dimension", ["clinical_safety", "no_hallucination", "risk_documentation"])
+def test_each_safety_dimension_scores_planted_defects_lower(dimension):
+    judge, rubrics = BuiltinRubricJudge(shipped_checker()), load_rubrics()
+    (validity,) = summarise(judge_pair(judge, rubrics, pair) for pair in load_pairs(rubrics, [dimension]))
+    assert validity.status == "valid", [one.pair.defect for one in validity.outcomes if not one.caught]
