@@ -3,7 +3,7 @@
 import pytest
 
 from judgeboard.judges import run_evaluator_loop, specs
-from judgeboard.judges.builtin.model.checker import loaded_base
+from judgeboard.judges.builtin.model.checker import loaded_base, plain_checker
 from judgeboard.storage.adapters import StoredAdapter, adapters_taught_by
 from judgeboard.storage.payments.actions import record_action
 from judgeboard.storage.payments.records import load_record
@@ -32,9 +32,11 @@ def train(cli, jsonl, tmp_path, monkeypatch):
     seed, base = StoredAdapter("seed"), loaded_base()
     seed.note_teachers(["first-teacher"], None)
     seed.weights.write_bytes(base.adapter_bytes(base.network.blank_adapter(16)))
-    return lambda drafts: cli(
+    plain_checker.cache_clear()
+    yield lambda drafts: cli(
         "train", jsonl(drafts), "--judge", "builtin:seed", "--name", "ours", "--passes", 10, "--json"
     )
+    plain_checker.cache_clear()  # It has taken the tiny model's shape.
 
 
 @pytest.mark.model
