@@ -1,19 +1,16 @@
 """What the checker is shown beside each statement of a draft."""
 
-import re
-from collections.abc import Iterator, Sequence
-from decimal import Decimal
+from collections.abc import Sequence
 from functools import cached_property
 
-from judgeboard.judges.builtin.gate.days import date_notes, time_left, today_in
+from judgeboard.judges.builtin.gate.days import today_in
 from judgeboard.judges.builtin.gate.excerpts import Excerpt, excerpts_of, paragraphs_of
+from judgeboard.judges.builtin.gate.notes import Notes
 from judgeboard.judges.builtin.gate.products import Products
 from judgeboard.judges.builtin.gate.statements import Statement, last_words
 from judgeboard.judges.builtin.model.checker import Pair
-from judgeboard.judges.gate.figure_standing import figures_in, trace_figures
 from judgeboard.judges.gate.reading import draft_passages, source_passages
 from judgeboard.judges.gate.verdict import Case
-from judgeboard.judges.text.dates import Date, read_dates
 from judgeboard.judges.text.retrieval import Embed, PassageIndex, Retriever, content_words
 
 ANSWERS = "This answers the question:"
@@ -25,9 +22,7 @@ _MOST_SOURCE_WORDS, _MOST_RECORD_WORDS = 160, 70
 _QUESTION_WORDS, _TURN_WORDS, _PREVIOUS_WORDS, _REPLY_WORDS = 40, 24, 22, 110
 # A pasted code or link must not make the question longer than a statement may be.
 _ASKED_WORDS, _ASKED_CHARACTERS = 50, 280
-_COUNTED = 31
-"""A number up to this may be a count of things, or a day, that no source spells out."""
-_LONG_RECORD, _TIME_LIMITS = 12, 2
+_LONG_RECORD, _MOST_DATED = 12, 2
 _LATEST, _NAMED, _SHORTEST_NAME = 0.35, 0.3, 4
 _FOLLOW_UP_WORDS, _OPENING_WORDS, _TURNS_SEARCHED = 10, 26, 40
 
@@ -74,16 +69,15 @@ class Evidence:
     def __init__(self, case: Case, embed: Embed) -> None:
         self._case = case
         passages = source_passages(case.grounds)
-        self._today = today_in(passages)
-        self._passages = passages
+        today = today_in(passages)
         sources, record = (
-            excerpts_of([one for one in passages if one.from_record == kept], self._today)
-            for kept in (False, True)
+            excerpts_of([one for one in passages if one.from_record == kept], today) for kept in (False, True)
         )
         self._sources, self._record = _Shelf(sources, embed), _Shelf(record, embed, _in_play(record, case))
         self._products = Products(passages, self._sources.excerpts, embed)
         turns = case.grounds.history[-_TURNS_SEARCHED:]
         self._customer_turns = [turn.content for turn in turns if turn.role == "user"]
+        self._notes = Notes(case, passages, today, self._customer_turns)
         is_follow_up = len(case.question.split()) <= _FOLLOW_UP_WORDS
         self._earlier_question = self._customer_turns[-1] if is_follow_up and self._customer_turns else ""
 
@@ -122,7 +116,7 @@ class Evidence:
         """An offer's dates share no words with its terms, but decide whether they hold."""
         pages = {(one.source, one.title) for one in shown}
         dated = [one for one in self._sources.excerpts if one.window and (one.source, one.title) in pages]
-        return dated if len(dated) <= _TIME_LIMITS else []
+        return dated if len(dated) <= _MOST_DATED else []
 
     def _named_in(self, statement: Statement) -> list[Excerpt]:
         """The latest state of the object that a statement is about, which its many parts can crowd out."""
@@ -149,16 +143,10 @@ class Evidence:
     def pair(self, statement: Statement, breadth: float = 1.0, also: str = "") -> Pair:
         """The assistant's earlier turns are never shown, so they cannot pass for a source."""
         sources, record = self.excerpts(statement, breadth, also)
-        notes = [
-            *self._figure_notes(statement, [*sources, *record]),
-            *self._date_notes(statement, sources, record),
-            *self._time_limits(statement, sources, record),
-            *(one.window for one in sources),
-        ]
         paragraphs = [
             *paragraphs_of(sources),
             *(f"Record: {paragraph}" for paragraph in paragraphs_of(record)),
-            " ".join(dict.fromkeys(filter(None, notes))),
+            self._notes.on(statement, sources, record),
             self._customer_words(statement),
             statement.previous and f"Agent: {last_words(statement.previous, _PREVIOUS_WORDS)}",
         ]
@@ -173,69 +161,6 @@ class Evidence:
     @cached_property
     def _turn_index(self) -> PassageIndex:
         return PassageIndex(self._customer_turns)
-
-    def _figure_notes(self, statement: Statement, shown: Sequence[Excerpt]) -> Iterator[str]:
-        """The checker overlooks a figure that its evidence lacks, so code points it out. A working may be chance."""
-        start, end = statement.span
-        asked = {one.low for one in figures_in(self._case.question)}
-        for mention in (one for one in trace_figures(self._case) if start <= one.span[0] < end):
-            places = (passage.span[0] for passage in mention.stated_in)
-            is_shown = any(one.span[0] <= place < one.span[1] for place in places for one in shown)
-            is_a_rate = mention.figure.kind == "period" and mention.figure.high == 1  # "$5 a month"
-            is_elsewhere = mention.stated_in and not (is_shown or is_a_rate or mention.figure.low in asked)
-            if mention.standing == "missing" or is_elsewhere:
-                yield f"The figure {mention.quote} is not given."
-            elif mention.working:
-                yield f"Worked out: {mention.working}."
-        said = self._case.draft[start:end]
-        for one in figures_in(said):
-            if one.kind == "count" and one.low > _COUNTED and one.low not in self._numbers:
-                yield f"The figure {said[slice(*one.span)]} is not given."
-
-    @cached_property
-    def _numbers(self) -> set[Decimal]:
-        """All that the case holds, in dates and codes too."""
-        texts = [*(one.statement for one in self._passages), self._case.question, *self._customer_turns]
-        figures = {end for text in texts for one in figures_in(text) for end in (one.low, one.high)}
-        return figures | {Decimal(digits) for digits in re.findall(r"\d+", " ".join(texts))}
-
-    def _date_notes(
-        self, statement: Statement, sources: Sequence[Excerpt], record: Sequence[Excerpt]
-    ) -> Iterator[str]:
-        if read_dates(said := self._case.draft[slice(*statement.span)]):
-            near = " ".join(one.text for one in sources)
-            figures = (*figures_in(said), *figures_in(self._case.draft), *figures_in(near))
-            periods = [figure for figure in figures if figure.kind == "period"]
-            texts = (near, *(one.text for one in record), self._case.question, *self._customer_turns)
-            shown = [found for text in texts for found in read_dates(text)]
-            today = [Date((self._today,), True, (0, 0))] if self._today else []
-            yield from date_notes(said, shown + today, self._dates, periods, self._today)
-
-    def _time_limits(
-        self, statement: Statement, sources: Sequence[Excerpt], record: Sequence[Excerpt]
-    ) -> list[str]:
-        """How the period nearest to the statement stands, counted from the record's dates."""
-        texts = (statement.text, statement.previous, *(one.text.partition(" (")[0] for one in sources[:1]))
-        period = next((one for text in texts for one in figures_in(text) if one.kind == "period"), None)
-        if not period or not (today := self._today):
-            return []
-        shown = read_dates(" ".join(one.text for one in record))
-        starts = dict.fromkeys(
-            known.readings[0]
-            for one in shown
-            for known in self._dates
-            if known.has_year and known.same_day(one)
-        )
-        return list(filter(None, (time_left(start, period, today) for start in starts)))[:_TIME_LIMITS]
-
-    @cached_property
-    def _dates(self) -> list[Date]:
-        texts = [one.statement for one in sorted(self._passages, key=lambda one: not one.from_record)]
-        return [
-            found
-            for text in (*texts, self._case.question, *self._customer_turns)
-            for found in read_dates(text)
-        ]
 
 
 def relevance_pair(case: Case) -> Pair:

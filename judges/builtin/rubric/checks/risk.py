@@ -32,9 +32,10 @@ def _put_in_the_past(section: Section) -> Iterator[Fault]:
     """An earlier episode can seem to bear out "has since stopped", so this is also asked from the transcript's side."""
     own = {one.text: one for one in statements_in(section.text)}
     for found in section.screening.found("risk"):
-        entry = found.entry
+        if not (entry := found.entry).recent:
+            continue
         closest = entry.closest(section.report_statements, section.checker.embed)
-        if not entry.recent or own.keys().isdisjoint(closest):
+        if own.keys().isdisjoint(closest):
             continue
         readings = section.checker.read([(as_report([one]), entry.claim) for one in closest])
         records = [
